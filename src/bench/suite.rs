@@ -57,7 +57,7 @@ struct Row {
 struct Baselines {
     classic_frame_ms: f64,
     copy_route_frame_ms: f64,
-    /// To compare with `advance_ms`. `None` before OpenGL 4.3.
+    /// To compare with `advance_ms`. `None` with no compute shaders.
     compute_shader_step_ms: Option<f64>,
 }
 

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// The target that is used for work on one buffer, since drawing does not depend on it.
 const TARGET: u32 = glow::COPY_WRITE_BUFFER;
+/// Keeps a copy clear of drivers' 32-bit counters.
+const LONGEST_COPY: usize = 1 << 28;
 
 /// Bytes in OpenGL's memory. The size is fixed, because reallocating would void an OpenCL twin.
 pub(crate) struct Buffer {
@@ -151,7 +153,7 @@ impl Buffer {
         let mut done = self.size.min(1 << 16);
         self.write(0, &vec![0; done])?;
         while done < self.size {
-            let step = done.min(self.size - done);
+            let step = done.min(self.size - done).min(LONGEST_COPY);
             self.copy_from(done, self, 0, step)?;
             done += step;
         }

@@ -58,9 +58,16 @@ pub fn encode<T: Data>(values: &[T], rules: Rules) -> Cow<'_, [u8]> {
     if let Some(bytes) = T::borrow_bytes(values, rules) {
         return Cow::Borrowed(bytes);
     }
-    let mut bytes = vec![0; values.len() * stride::<T>(rules)];
-    store_all(values, rules, &mut bytes);
+    let mut bytes = Vec::new();
+    encode_onto(values, rules, &mut bytes);
     Cow::Owned(bytes)
+}
+
+/// Adds the same bytes to the end of `bytes`.
+pub(crate) fn encode_onto<T: Data>(values: &[T], rules: Rules, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    bytes.resize(start + values.len() * stride::<T>(rules), 0);
+    store_all(values, rules, &mut bytes[start..]);
 }
 
 /// The values in the bytes of an array. Part of an element at the end is ignored.

@@ -40,6 +40,7 @@ mod tests;
 mod types;
 
 pub use attributes::Attribute;
+pub(crate) use data::encode_onto;
 pub use data::{Data, Number, Vector, decode, encode};
 pub use half::f16;
 #[doc(hidden)]

@@ -19,7 +19,7 @@ pub(super) fn cannot(action: &str) -> impl Fn(glutin::error::Error) -> Error {
     move |cause| Error::unavailable(format!("cannot {action}: {cause}"))
 }
 
-/// OpenGL 3.3 core, which drivers raise to the latest version that is compatible with it.
+/// OpenGL 3.3 core, which most drivers raise to the latest version that is compatible with it.
 pub(super) fn context_attributes(window: Option<RawWindowHandle>) -> ContextAttributes {
     ContextAttributesBuilder::new()
         .with_profile(GlProfile::Core)

@@ -87,6 +87,11 @@ impl Launch {
         Self { group, most_groups: info.compute_units.max(1) as usize * 64 }
     }
 
+    /// Allows a group for every block of `count` items. That is quickest, unless many find no work.
+    pub fn widened_for(self, count: usize) -> Self {
+        Self { most_groups: self.most_groups.max(count.div_ceil(BLOCK)), ..self }
+    }
+
     /// The work-items of a group.
     pub fn group(self) -> usize {
         self.group

@@ -34,7 +34,7 @@ impl Roster {
     /// Adds `values`, whose size is a multiple of 16, and returns the byte at which they start.
     pub fn add<T: Data>(&mut self, values: &[T]) -> u64 {
         let start = self.staged.len();
-        self.staged.extend_from_slice(&layout::encode(values, Rules::OpenCl));
+        layout::encode_onto(values, Rules::OpenCl, &mut self.staged);
         start as u64
     }
 

@@ -50,7 +50,7 @@ impl Store {
             owed: Cell::new(None),
             arrays: arrays.collect::<Result<_>>()?,
             tables: Buffer::from_slice(context, plan.tables.values())?,
-            launch: Launch::on(context),
+            launch: Launch::on(context).widened_for(plan.schedule.most_within(0.0) as usize),
         })
     }
 

@@ -44,16 +44,21 @@ impl Program {
     pub fn new(context: &Context, vertex: Pieces, fragment: Pieces) -> Result<Self> {
         Self::of_stages(
             context,
-            330,
             &[(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)],
         )
     }
 
-    /// `None` where OpenGL is older than 4.3.
+    /// `None` where the driver has no compute shaders. They are asked for as extensions, since
+    /// NVIDIA's contexts keep to the version that was asked for.
     pub fn compute(context: &Context, pieces: Pieces) -> Result<Option<Self>> {
-        let version = context.current().version();
-        let build = || Self::of_stages(context, 430, &[(glow::COMPUTE_SHADER, pieces)]);
-        ((version.major, version.minor) >= (4, 3)).then(build).transpose()
+        let needed = ["compute_shader", "shader_storage_buffer_object", "shading_language_420pack"]
+            .map(|name| format!("GL_ARB_{name}"));
+        if !needed.iter().all(|name| context.has_extension(name)) {
+            return Ok(None);
+        }
+        let directives = needed.map(|name| format!("#extension {name} : require\n")).concat();
+        let pieces = [&[("the extensions", directives.as_str())], pieces].concat();
+        Self::of_stages(context, &[(glow::COMPUTE_SHADER, &pieces)]).map(Some)
     }
 
     /// Runs `groups` of a compute program, with `buffers` at the bindings from 0 on.
@@ -79,7 +84,7 @@ impl Program {
         })
     }
 
-    fn of_stages(context: &Context, version: u32, stages: &[(u32, Pieces)]) -> Result<Self> {
+    fn of_stages(context: &Context, stages: &[(u32, Pieces)]) -> Result<Self> {
         let gl = context.current();
         // SAFETY: the context is current.
         let name = created("glCreateProgram", unsafe { gl.create_program() })?;
@@ -94,7 +99,7 @@ impl Program {
                 .zip(1..)
                 .map(|((_, text), n)| format!("#line {} 0\n{text}\n", n * LINES + 1));
             let source: String =
-                [format!("#version {version} core\n")].into_iter().chain(numbered).collect();
+                ["#version 330 core\n".to_owned()].into_iter().chain(numbered).collect();
             // SAFETY: the context is current. A deleted shader lives on while it is attached.
             unsafe {
                 let shader = created("glCreateShader", gl.create_shader(kind))?;
