@@ -169,9 +169,9 @@ impl Texture {
         Ok(pixels)
     }
 
-    /// Copies the first level to the start of `buffer`, on the device.
-    pub fn read_into(&self, buffer: &Buffer) -> Result<()> {
-        self.pack(Some(*buffer.name()), PixelPackData::BufferOffset(0))
+    /// Copies the first level into `buffer` from `offset` on, on the device.
+    pub fn read_into(&self, buffer: &Buffer, offset: u32) -> Result<()> {
+        self.pack(Some(*buffer.name()), PixelPackData::BufferOffset(offset))
     }
 
     fn unpack(&self, buffer: Option<glow::Buffer>, pixels: PixelUnpackData) -> Result<()> {

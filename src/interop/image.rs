@@ -337,7 +337,7 @@ impl Handover for SharedTexture {
     }
 
     fn leave_gl(&self) -> Result<()> {
-        self.twin.inbound().map_or(Ok(()), |transfer| self.gl.read_into(transfer.gl()))
+        self.twin.inbound().map_or(Ok(()), |transfer| self.gl.read_into(transfer.gl(), 0))
     }
 
     fn enter_cl(&self) -> Result<()> {
@@ -366,7 +366,7 @@ impl Handover for SharedRenderbuffer {
         let Some((transfer, staging)) = self.twin.inbound().zip(self.staging.as_ref()) else {
             return Ok(());
         };
-        staging.fetch()?.read_into(transfer.gl())
+        staging.fetch()?.read_into(transfer.gl(), 0)
     }
 
     fn enter_cl(&self) -> Result<()> {

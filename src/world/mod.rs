@@ -8,6 +8,7 @@ mod light;
 mod live;
 mod offscreen;
 mod points;
+mod readback;
 mod renderer;
 mod smoke;
 
@@ -17,7 +18,8 @@ use glam::Vec3;
 pub use host_view::HostView;
 pub(crate) use light::{Light, PointMethod};
 pub use live::Pointer;
-pub use offscreen::{Offscreen, PixelFormat, Readback};
+pub use offscreen::{Offscreen, PixelFormat};
+pub use readback::Readback;
 pub use renderer::Renderer;
 
 use crate::interop::Interop;

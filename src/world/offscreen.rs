@@ -1,12 +1,12 @@
 //! Draws a world with no window, and reads the pixels back.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::World;
 use super::light::{Light, PointMethod};
+use super::readback::{Readback, Reader};
 use crate::gl::draw::{Blend, HostState, Painter};
-use crate::gl::{self, Buffer, Format, Texture};
+use crate::gl::{self, Format, Texture};
 use crate::interop::Interop;
 use crate::render::{Developer, Encoding, Gather, Layer};
 use crate::scene::Picture;
@@ -48,16 +48,9 @@ pub struct Offscreen {
     picture: Picture,
     developer: Developer,
     output: Option<(PixelFormat, Layer)>,
-    spare_buffers: Rc<RefCell<Vec<Buffer>>>,
+    reader: Rc<Reader>,
     painter: Painter,
     gl: gl::Context,
-}
-
-/// Pixels on their way to the host.
-#[must_use = "call `wait` to get the pixels"]
-pub struct Readback {
-    buffer: Buffer,
-    spare_buffers: Rc<RefCell<Vec<Buffer>>>,
 }
 
 impl Offscreen {
@@ -98,7 +91,7 @@ impl Offscreen {
             picture: Picture::default(),
             developer: Developer::new(gl),
             output: None,
-            spare_buffers: Rc::default(),
+            reader: Reader::new(gl)?,
             painter: Painter::new(gl)?,
             gl: gl.clone(),
         })
@@ -120,13 +113,7 @@ impl Offscreen {
 
     /// Starts to read what was last drawn. Draw the next frame before waiting, and the two overlap.
     pub fn read_later(&mut self, format: PixelFormat) -> Result<Readback> {
-        let (gl, spare_buffers) = (self.gl.clone(), self.spare_buffers.clone());
-        let texture = self.develop(format)?;
-        let spare =
-            spare_buffers.borrow_mut().pop().filter(|buffer| buffer.size() == texture.byte_size());
-        let buffer = spare.map_or_else(|| Buffer::for_reading(&gl, texture.byte_size()), Ok)?;
-        texture.read_into(&buffer)?;
-        Ok(Readback { buffer, spare_buffers })
+        self.reader.clone().start(self.develop(format)?)
     }
 
     /// The linear light of what was last drawn, before it is averaged.
@@ -158,23 +145,8 @@ impl Offscreen {
     }
 }
 
-impl Readback {
-    /// Waits for the pixels.
-    pub fn wait(self) -> Result<Vec<u8>> {
-        let pixels = self.buffer.read(0, self.buffer.size())?;
-        self.spare_buffers.borrow_mut().push(self.buffer);
-        Ok(pixels)
-    }
-}
-
 impl std::fmt::Debug for Offscreen {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Offscreen").field("size", &self.size).finish_non_exhaustive()
-    }
-}
-
-impl std::fmt::Debug for Readback {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Readback").field("bytes", &self.buffer.size()).finish()
     }
 }

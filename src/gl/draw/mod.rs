@@ -73,10 +73,15 @@ impl Painter {
 
     /// Makes `surface` transparent black, and as far away as can be if it has depth.
     pub fn clear(&self, surface: Surface) -> Result<()> {
+        self.fill(surface, [0.0; 4])
+    }
+
+    /// The same with another colour.
+    pub fn fill(&self, surface: Surface, color: [f32; 4]) -> Result<()> {
         // SAFETY: the context is current, and the colour has four floats.
         self.context.checked("glClearBufferfv", |gl| unsafe {
             aim_at(gl, surface);
-            gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+            gl.clear_buffer_f32_slice(glow::COLOR, 0, &color);
             gl.depth_mask(true);
             gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[1.0]);
         })

@@ -1,5 +1,6 @@
 //! A small host program: a framebuffer, and flat squares with depth.
 
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use emberglow::glam::camera::rh::{proj::opengl, view::look_at_mat4};
@@ -132,7 +133,7 @@ impl Host {
         let (gl, [x, y]) = (&self.gl, view.corner.map(|place| place as i32));
         let range =
             if view.zero_to_one_depth { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
-        self.clip_control(glow::LOWER_LEFT, range);
+        self.call(c"glClipControl", glow::LOWER_LEFT, range);
         // SAFETY: the context is current, and the shaders read no vertex data.
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, view.framebuffer);
@@ -159,8 +160,8 @@ impl Host {
         self.read(target)
     }
 
-    /// glow does not have this function.
-    pub fn clip_control(&self, origin: u32, range: u32) {
+    /// Calls a function of two integers that glow does not have.
+    pub fn call(&self, function: &CStr, first: u32, second: u32) {
         type Find =
             unsafe extern "system" fn(*const u8) -> Option<unsafe extern "system" fn(u32, u32)>;
         let (library, find) = match self.owner.gl().backend() {
@@ -172,7 +173,7 @@ impl Host {
         unsafe {
             let library = libloading::Library::new(library).unwrap();
             let find = library.get::<Find>(find).unwrap();
-            find(c"glClipControl".as_ptr().cast()).unwrap()(origin, range);
+            find(function.as_ptr().cast()).unwrap()(first, second);
         }
     }
 

@@ -92,7 +92,7 @@ fn state(gl: &glow::Context) -> Vec<(u32, [f32; 4])> {
 
 fn make_hostile(host: &Host) {
     let gl = &host.gl;
-    host.clip_control(glow::UPPER_LEFT, glow::ZERO_TO_ONE);
+    host.call(c"glClipControl", glow::UPPER_LEFT, glow::ZERO_TO_ONE);
     // SAFETY: the context is current, and no data is passed.
     unsafe {
         SWITCHES.into_iter().for_each(|name| gl.enable(name));
@@ -182,4 +182,26 @@ fn a_hostile_state_is_kept_by_every_call_and_changes_no_picture() {
     assert!(pictures[0].0.light(0, 0..SIDE) > 10.0);
     assert!(pictures[0].0 == pictures[1].0, "the embedded pictures differ");
     assert!(pictures[0].1 == pictures[1].1, "the offscreen pictures differ");
+}
+
+#[test]
+fn a_picture_that_the_driver_drops_is_an_error() {
+    let host = Host::new();
+    let mut world = host.world(&one_sprite(""));
+    let mut offscreen = Offscreen::new(&host.interop, [SIDE; 2], 1).unwrap();
+    let mut picture = || {
+        offscreen.draw(&mut world).unwrap();
+        offscreen.read_later(PixelFormat::Srgb8).unwrap().wait()
+    };
+    picture().unwrap();
+    // Like a reset context, a condition that is false drops every draw and raises no error.
+    // SAFETY: the context is current.
+    unsafe {
+        let nothing = host.gl.create_query().unwrap();
+        host.gl.begin_query(glow::SAMPLES_PASSED, nothing);
+        host.gl.end_query(glow::SAMPLES_PASSED);
+        host.call(c"glBeginConditionalRender", nothing.0.get(), glow::QUERY_WAIT);
+    }
+    let error = picture().unwrap_err();
+    assert!(error.exit_status() == 3 && error.to_string().contains("stopped drawing"), "{error}");
 }
