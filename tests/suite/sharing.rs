@@ -8,7 +8,7 @@ mod hosts;
 mod images;
 mod platforms;
 
-use emberglow::cl::{Kernel, Program, Source};
+use emberglow::cl::{DeviceKind, Kernel, Program, Source};
 use emberglow::interop::{Interop, Options, Route};
 use emberglow::platform::Headless;
 
@@ -41,25 +41,36 @@ fn kernel(interop: &Interop, name: &str) -> Kernel {
     Program::build(interop.cl(), &source).unwrap().kernel(name).unwrap()
 }
 
-fn routes() -> Vec<Route> {
-    match std::env::var("EMBERGLOW_TEST_ROUTE") {
-        Ok(name) => vec![name.parse().unwrap()],
-        Err(_) => vec![Route::Copy, Route::HostPointer],
-    }
+fn open(route: Route) -> Interop {
+    try_to_open(route).unwrap()
 }
 
-fn open(route: Route) -> Interop {
-    let interop = Headless::new(&Options::default().with_route(route)).unwrap().interop().clone();
+fn try_to_open(route: Route) -> emberglow::Result<Interop> {
+    let interop = Headless::new(&Options::default().with_route(route))?.interop().clone();
     println!("{interop}");
     assert_eq!(interop.route(), route);
-    interop
+    Ok(interop)
+}
+
+fn on_usual_routes(test: impl Fn(&Interop)) {
+    if let Ok(name) = std::env::var("EMBERGLOW_TEST_ROUTE") {
+        return test(&open(name.parse().unwrap()));
+    }
+    let copying = open(Route::Copy);
+    test(&copying);
+    match try_to_open(Route::HostPointer) {
+        Err(refusal) if copying.cl().device().info().kind == DeviceKind::Gpu => {
+            assert!(refusal.to_string().contains("memory of its own"), "{refusal}");
+        }
+        opened => test(&opened.unwrap()),
+    }
 }
 
 macro_rules! on_every_route {
     ($($module:ident::$test:ident,)+) => {
         $(#[test]
         fn $test() {
-            routes().into_iter().for_each(|route| $module::$test(&open(route)));
+            on_usual_routes($module::$test);
         })+
 
         mod gpu {

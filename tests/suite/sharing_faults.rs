@@ -13,7 +13,7 @@ use crate::strict_layer::{self, Fault, Report, in_child};
 
 /// Runs `command` under the layer with Mesa's software renderer, through EGL or, given a display, GLX.
 fn run_on_mesa(command: &mut Command, display: Option<&str>, faults: &[Fault]) -> Report {
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("LIBGL_ALWAYS_SOFTWARE", "1");
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command.envs(display.map(|display| ("DISPLAY", display)));
     command.env("EMBERGLOW_GL_BACKEND", if display.is_some() { "glx" } else { "egl" });
     strict_layer::run(command, faults)
@@ -134,6 +134,16 @@ fn a_forced_route_fails_and_gives_the_reason() {
             assert!(error.exit_status() == 3 && error.to_string().contains(reason), "{error}");
         });
     }
+}
+
+#[test]
+fn a_buffer_that_the_driver_shares_only_a_part_of_is_refused() {
+    with_faults(&[Fault::SharedSizesWrapAt(1 << 20)], || {
+        let interop = open_sharing().unwrap();
+        interop.buffer::<u8>((1 << 20) - 1, Access::Write).unwrap();
+        let error = interop.buffer::<u8>((1 << 20) + 1, Access::Write).unwrap_err();
+        assert!(error.to_string().contains("external-memory"), "{error}");
+    });
 }
 
 #[test]

@@ -18,6 +18,8 @@ pub enum Fault {
     StaleInOpenCl,
     /// Only an object's first release brings OpenCL's data.
     StaleInOpenGl,
+    /// A shared buffer's twin gets only the remainder of its size by this many bytes.
+    SharedSizesWrapAt(u32),
     /// This many launches run. The next is accepted, and from then on every wait fails.
     DeviceFaultAfter(u32),
     /// `clCreateFromGLTexture2D` and `3D` are gone.
@@ -44,6 +46,7 @@ impl Fault {
             Self::SharesReadZeros => ("SHARES_READ_ZEROS", 1),
             Self::StaleInOpenCl => ("STALE_IN_OPENCL", 1),
             Self::StaleInOpenGl => ("STALE_IN_OPENGL", 1),
+            Self::SharedSizesWrapAt(bytes) => ("SHARED_SIZES_WRAP_AT", bytes.into()),
             Self::DeviceFaultAfter(launches) => ("FAILING_LAUNCH", i64::from(launches) + 1),
             Self::NoOlderTextureCalls => ("NO_OLDER_TEXTURE_CALLS", 1),
             Self::OnlyRgba => ("ONLY_RGBA", 1),
@@ -102,7 +105,7 @@ impl Report {
     }
 }
 
-/// Runs `command` on PoCL under the layer.
+/// Runs `command` on PoCL and Mesa's software renderer under the layer, whatever GPU there is.
 #[track_caller]
 pub fn run(command: &mut Command, faults: &[Fault]) -> Report {
     static LAYER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -113,6 +116,11 @@ pub fn run(command: &mut Command, faults: &[Fault]) -> Report {
     });
     let file = tempfile::NamedTempFile::new().unwrap();
     command.env("OPENCL_LAYERS", &*LAYER).env("STRICT_REPORT", file.path());
+    command.envs([
+        ("LIBGL_ALWAYS_SOFTWARE", "1"),
+        ("__GLX_VENDOR_LIBRARY_NAME", "mesa"),
+        ("__EGL_VENDOR_LIBRARY_FILENAMES", "/usr/share/glvnd/egl_vendor.d/50_mesa.json"),
+    ]);
     command.envs(faults.iter().map(|fault| fault.variable()).map(|(k, v)| (k, v.to_string())));
     let output = command.output().unwrap();
     let text = std::fs::read_to_string(file.path()).unwrap();

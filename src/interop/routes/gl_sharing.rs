@@ -133,6 +133,18 @@ impl Mechanism for GlSharing {
             sharing::create_from_gl_buffer(interop.cl().raw(), access.flags(), gl.name().0.get())
         }
         .map_err(|code| cl::error("clCreateFromGLBuffer", code))?;
+        // NVIDIA's driver counts a twin's bytes in 32 bits, and raises no error.
+        let granted = cl3::memory::get_mem_object_info(memory, cl3::memory::CL_MEM_SIZE);
+        if granted.is_ok_and(|granted| granted.to_size() < size) {
+            // SAFETY: the reference is ours, and is not used again.
+            let _ = unsafe { cl3::memory::release_mem_object(memory) };
+            return Err(Error::TooLarge {
+                what: "a buffer that is shared by gl-sharing".into(),
+                needed: size as u64,
+                available: u32::MAX.into(),
+                remedy: "split it, or use the external-memory route",
+            });
+        }
         Ok(Link { memory, gl, backing: None, sync: Sync::Driver })
     }
 

@@ -81,6 +81,9 @@ fn contexts_come_and_go_on_parallel_threads() {
 }
 
 mod gpu {
+    use emberglow::Error;
+    use emberglow::interop::Access;
+
     use super::*;
 
     #[test]
@@ -95,20 +98,24 @@ mod gpu {
 
     #[test]
     #[ignore = "needs a GPU"]
-    fn a_buffer_past_four_gibibytes_keeps_its_contents() {
-        let headless = Headless::new(&Options::default()).unwrap();
+    fn a_buffer_past_four_gibibytes_keeps_its_contents_or_is_refused() {
         let len = (1 << 30) + 1000;
-        let mut buffer =
-            headless.interop().buffer::<u32>(len, emberglow::interop::Access::Write).unwrap();
-        let marks = [0, 1 << 29, len - 1];
-        let marked = headless.interop().acquire(&mut buffer, |queue, lent| {
-            marks.iter().try_for_each(|&at| queue.write(lent, at, &[at as u32 + 1]))
-        });
-        marked.unwrap();
-        for at in marks {
-            assert_eq!(buffer.read(at..at + 1).unwrap(), [at as u32 + 1]);
+        for route in [Route::GlSharing, Route::ExternalMemory] {
+            let headless = Headless::new(&Options::default().with_route(route)).unwrap();
+            let mut buffer = match headless.interop().buffer::<u32>(len, Access::Write) {
+                Err(Error::TooLarge { .. }) if route == Route::GlSharing => continue,
+                made => made.unwrap(),
+            };
+            let marks = [0, 1 << 29, len - 1];
+            let marked = headless.interop().acquire(&mut buffer, |queue, lent| {
+                marks.iter().try_for_each(|&at| queue.write(lent, at, &[at as u32 + 1]))
+            });
+            marked.unwrap();
+            for at in marks {
+                assert_eq!(buffer.read(at..at + 1).unwrap(), [at as u32 + 1]);
+            }
+            assert_eq!(buffer.read(len - 2..len - 1).unwrap(), [0]);
         }
-        assert_eq!(buffer.read(len - 2..len - 1).unwrap(), [0]);
     }
 }
 

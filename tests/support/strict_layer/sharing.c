@@ -52,8 +52,10 @@ static Share *share_of(cl_mem memory) {
 
 static cl_mem create_twin(cl_context context, cl_mem_flags flags, const GlObject *object,
                           cl_int *status) {
-    if (object->type == CL_GL_OBJECT_BUFFER)
-        return create_buffer(context, flags, object->bytes, NULL, status);
+    if (object->type == CL_GL_OBJECT_BUFFER) {
+        size_t wrap = fault("SHARED_SIZES_WRAP_AT");
+        return create_buffer(context, flags, wrap ? object->bytes % wrap : object->bytes, NULL, status);
+    }
     bool is_volume = object->type == CL_GL_OBJECT_TEXTURE3D;
     cl_image_desc shape = {
         .image_type = is_volume ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
