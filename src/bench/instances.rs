@@ -21,7 +21,9 @@ const EFFECTS: [&str; 5] = [
 ];
 const EMISSION: &str = "emit = { rate = 200, lifetime = 1, spread = 180, speed = 1 }";
 const PARTICLES_EACH: u64 = 200;
-/// Frames until every instance is full.
+/// Instances start over this many frames, so that their ages differ as in a game.
+const SPAWNING_FRAMES: usize = 60;
+/// Frames until an instance is full.
 const FILLING_FRAMES: u32 = 70;
 
 /// What [`instances`] measured. Times are medians of wall time, in milliseconds.
@@ -60,9 +62,13 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
         world.load(&scene, count.div_ceil(EFFECTS.len() as u32))
     };
     let effects: Vec<_> = EFFECTS.into_iter().map(load).collect::<Result<_>>()?;
-    let spawned =
-        effects.iter().cycle().take(count as usize).map(|&effect| world.spawn(effect, Vec3::ZERO));
-    let spawned: Vec<_> = spawned.collect::<Result<_>>()?;
+    let mut spawned = Vec::new();
+    for frame in 1..=SPAWNING_FRAMES {
+        for index in spawned.len()..count as usize * frame / SPAWNING_FRAMES {
+            spawned.push(world.spawn(effects[index % effects.len()], Vec3::ZERO)?);
+        }
+        world.step()?;
+    }
     let step = |world: &mut World| {
         for (index, &instance) in spawned.iter().enumerate() {
             let angle = index as f32 + world.time() as f32;

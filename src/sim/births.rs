@@ -49,8 +49,8 @@ impl Births {
     /// The births of a scene's own system in `step`, in which its emitter goes the way `travel`.
     pub fn of_schedule(&mut self, store: &Store, step: i64, travel: &[Vec3; 3]) -> Result<()> {
         let mut batches = Vec::new();
-        self.schedule
-            .for_each_batch(step, travel, &mut self.travelled[0], |batch| batches.push(batch));
+        self.schedule.timed_batches(step, |batch| batches.push(batch));
+        batches.extend(self.schedule.distance_batch(step, travel, &mut self.travelled[0]));
         batches.into_iter().try_for_each(|batch| self.launch(store, batch, Vec3::ZERO, 1.0))
     }
 

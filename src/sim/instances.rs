@@ -227,29 +227,36 @@ impl Instances {
         into: &mut Vec<InstanceBatch>,
     ) {
         into.clear();
-        let mut end = 0u32;
-        for &instance in &self.used {
-            let (row, placement) = (&self.rows[instance as usize], &self.staged[instance as usize]);
-            if self.step > row.last_birth_step {
-                continue;
+        let (mut end, mut timed) = (0u32, Vec::new());
+        let first_step = |instance: u32| self.rows[instance as usize].first_step;
+        // Instances of one age have the same timed births, and the same way along the path.
+        for peers in self.used.chunk_by(|&a, &b| first_step(a) == first_step(b)) {
+            let own_step = self.step - first_step(peers[0]);
+            timed.clear();
+            schedule.timed_batches(own_step, |batch| timed.push(batch));
+            let way = path.map(|path| schedule.instants_of(own_step).map(|time| path.offset(time)));
+            for &instance in peers {
+                let (row, placement) =
+                    (&self.rows[instance as usize], &self.staged[instance as usize]);
+                if self.step > row.last_birth_step {
+                    continue;
+                }
+                let travelled = &mut travelled[instance as usize];
+                if own_step == 0 {
+                    *travelled = 0.0;
+                }
+                let mut travel =
+                    [1.0, 0.5, 0.0].map(|back| placement.position - placement.moved * back);
+                if let Some(way) = way {
+                    travel =
+                        std::array::from_fn(|index| travel[index] + row.pose.rotation * way[index]);
+                }
+                let by_distance = schedule.distance_batch(own_step, &travel, travelled);
+                for &batch in timed.iter().chain(&by_distance) {
+                    end = end.saturating_add(batch.count);
+                    into.push(InstanceBatch { travel, batch, end, instance });
+                }
             }
-            let own_step = self.step - row.first_step;
-            let travelled = &mut travelled[instance as usize];
-            if own_step == 0 {
-                *travelled = 0.0;
-            }
-            let mut travel =
-                [1.0, 0.5, 0.0].map(|back| placement.position - placement.moved * back);
-            if let Some(path) = path {
-                let offsets = schedule
-                    .instants_of(own_step)
-                    .map(|time| row.pose.rotation * path.offset(time));
-                travel = std::array::from_fn(|index| travel[index] + offsets[index]);
-            }
-            schedule.for_each_batch(own_step, &travel, travelled, |batch| {
-                end = end.saturating_add(batch.count);
-                into.push(InstanceBatch { travel, batch, end, instance });
-            });
         }
     }
 }

@@ -135,23 +135,18 @@ impl Schedule {
         self.rate + self.top_distance_rate
     }
 
-    /// Visits the births of a step, in which the emitter goes the way `travel`. `travelled` carries
-    /// the fraction of a birth by distance from each step to the next.
-    pub fn for_each_batch(
+    /// The births by distance in a step in which the emitter goes the way `travel`. They follow the
+    /// timed ones. `travelled` carries the fraction of a birth from each step to the next.
+    pub fn distance_batch(
         &self,
         step: i64,
         travel: &[Vec3; 3],
         travelled: &mut f64,
-        mut visit: impl FnMut(Batch),
-    ) {
-        self.timed_batches(step, &mut visit);
-        if self.per_distance > 0.0 {
-            let distance = travel[0].distance(travel[1]) + travel[1].distance(travel[2]);
-            self.distance_batch(step, distance.into(), travelled).into_iter().for_each(visit);
+    ) -> Option<Batch> {
+        if self.per_distance <= 0.0 {
+            return None;
         }
-    }
-
-    fn distance_batch(&self, step: i64, distance: f64, travelled: &mut f64) -> Option<Batch> {
+        let distance = f64::from(travel[0].distance(travel[1]) + travel[1].distance(travel[2]));
         let middle = (step as f64 - 0.5) * self.step - self.start;
         let is_flowing = middle >= 0.0 && middle % self.repeat < self.duration;
         let gain = if is_flowing { distance * self.per_distance } else { 0.0 };
@@ -182,7 +177,7 @@ impl Schedule {
     }
 
     /// The births in the step that ends at `step` times its length, in order.
-    fn timed_batches(&self, step: i64, mut visit: impl FnMut(Batch)) {
+    pub fn timed_batches(&self, step: i64, mut visit: impl FnMut(Batch)) {
         let end = step as f64 * self.step - self.start;
         let [from, to] =
             [step - 1, step].map(|step| (step as f64 + SLACK) * self.step - self.start);

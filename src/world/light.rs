@@ -136,17 +136,10 @@ impl Light {
         let drawn: Vec<_> = drawn.collect::<Result<_>>()?;
         self.reserve(world, !splatted.is_empty(), scenery.depth.is_some(), &drawn)?;
 
-        if let Some((stage, _)) = self.stage.as_ref().filter(|_| !self.is_points_only) {
-            painter.clear(stage.surface())?;
-            scenery.depth.iter().try_for_each(|depth| depth.put_on(painter, stage))?;
-            if let Some(solids) = &world.looks.solids {
-                solids.draw(painter, stage, &shot, world.simulation.systems())?;
-                if let Some((target, _)) = &self.depths {
-                    solids.copy_depth(painter, stage, &shot, target.into())?;
-                }
-            } else if let Some((depth, (target, _))) = scenery.depth.zip(self.depths.as_ref()) {
-                depth.measure_stage(painter, (stage, &shot), target.into())?;
-            }
+        // The acquire waits for all that OpenGL has been given, so it is given only what kernels need.
+        let is_stage_first = self.depths.is_some();
+        if is_stage_first {
+            self.set_stage(painter, (world, &shot), scenery.depth)?;
         }
         self.run_kernels(world, &shot, &splatted, &drawn, scenery.sight)?;
         splatted
@@ -155,7 +148,31 @@ impl Light {
         if self.is_points_only {
             return Ok(());
         }
+        if !is_stage_first {
+            self.set_stage(painter, (world, &shot), scenery.depth)?;
+        }
         self.draw_particles(painter, (world, &shot, &camera), splatted.first().copied(), &drawn)
+    }
+
+    /// Clears the stage, and puts the host's depth and the solids on it.
+    fn set_stage(
+        &self,
+        painter: &Painter,
+        (world, shot): (&World, &Shot),
+        host_depth: Option<&HostDepth>,
+    ) -> Result<()> {
+        let Some((stage, _)) = &self.stage else { return Ok(()) };
+        painter.clear(stage.surface())?;
+        host_depth.iter().try_for_each(|depth| depth.put_on(painter, stage))?;
+        if let Some(solids) = &world.looks.solids {
+            solids.draw(painter, stage, shot, world.simulation.systems())?;
+            if let Some((target, _)) = &self.depths {
+                solids.copy_depth(painter, stage, shot, target.into())?;
+            }
+        } else if let Some((depth, (target, _))) = host_depth.zip(self.depths.as_ref()) {
+            depth.measure_stage(painter, (stage, shot), target.into())?;
+        }
+        Ok(())
     }
 
     fn run_kernels(
