@@ -11,16 +11,44 @@ uniform vec3 eye;
 uniform float cell;
 uniform float extinction;
 uniform vec3 albedo;
+// The middle and the radius of the source that lights the smoke, in cells.
+uniform vec4 hearth;
 
 out vec4 result;
 
 // In cells.
 const float STRIDE = 0.8;
+// The flames above a source give light too.
+const float FIRELIGHT = 9.0;
 
 // Half even and half Henyey and Greenstein's, with a mean of 1.
 float phase(float cosine) {
     const float g = 0.4;
     return 0.5 + 0.5 * (1.0 - g * g) * pow(1.0 + g * g - 2.0 * g * cosine, -1.5);
+}
+
+vec3 glow_of(float heat) {
+    float steps = float(textureSize(glow, 0).x);
+    return textureLod(glow, vec2((heat * (steps - 1.0) + 0.5) / steps, 0.5), 0.0).rgb;
+}
+
+// How bright the hearth looks from outside, so that its light flickers and dies with it.
+vec3 hearth_light(vec3 size) {
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec3 place = hearth.xyz + hearth.w * (vec3(i & 1, 1.0, i >> 1) - 0.5);
+        vec2 air = textureLod(smoke, place / size, 0.0).rg;
+        sum += glow_of(air.g) * hearth.w / (1.0 + air.r * extinction * hearth.w);
+    }
+    return 0.25 * sum;
+}
+
+// The share of that light at a place. One sample on the way stands for the smoke in between.
+float hearth_share(vec3 place, vec3 size) {
+    vec3 to_hearth = (hearth.xyz - place) / hearth.w;
+    float squared = 1.0 + dot(to_hearth, to_hearth), way = 0.4 * hearth.w;
+    float density = textureLod(smoke, (place + to_hearth * inversesqrt(squared) * 0.5 * way) / size, 0.0).r;
+    return exp(-density * extinction * way) / squared;
 }
 
 void main() {
@@ -43,20 +71,22 @@ void main() {
     float way = min(leave - enter, length(size));
 
     vec3 sun = albedo * light_color * phase(dot(direction, towards_light)), sky = albedo * ambient_color;
-    float steps = float(textureSize(glow, 0).x);
+    vec3 fire = FIRELIGHT * albedo * hearth_light(size);
     vec3 light = vec3(0.0);
     float clear = 1.0;
     // Neighbouring rays sample at different depths, which hides the strides.
     float gone = STRIDE * fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403)));
     for (; gone < way && clear > 0.003; gone += STRIDE) {
-        vec4 texel = textureLod(smoke, (start + direction * gone) / size, 0.0);
+        vec3 place = start + direction * gone;
+        vec4 texel = textureLod(smoke, place / size, 0.0);
         if (texel.a < 0.0) {
             gone += STRIDE * floor(-texel.a / STRIDE);
             continue;
         }
         float depth = texel.r * extinction * STRIDE, hidden = 1.0 - exp(-depth);
-        vec3 glowing = textureLod(glow, vec2((texel.g * (steps - 1.0) + 0.5) / steps, 0.5), 0.0).rgb;
-        light += clear * (hidden * (sun * texel.b + sky * texel.a) + glowing * STRIDE * (depth > 1e-3 ? hidden / depth : 1.0));
+        vec3 lit = sun * texel.b + sky * texel.a;
+        if (hidden > 1e-3) lit += fire * hearth_share(place, size);
+        light += clear * (hidden * lit + glow_of(texel.g) * STRIDE * (depth > 1e-3 ? hidden / depth : 1.0));
         clear *= 1.0 - hidden;
     }
     // What is left would let a bright light behind shine through.

@@ -81,6 +81,7 @@ impl SmokeLook {
             ("cell", place.cell.into()),
             ("extinction", (self.keys.opacity * place.cell).into()),
             ("albedo", Vec4::from(self.keys.color.0).truncate().into()),
+            ("hearth", hearth(&self.keys, place).into()),
         ]);
         let march = Draw {
             program: &self.march,
@@ -99,6 +100,15 @@ impl SmokeLook {
         let enlarge = Draw { program: &self.enlarge, textures, uniforms: &[], ..march };
         painter.draw(stage.light.surface(), &enlarge)
     }
+}
+
+/// The middle and the radius, in cells, of the source that glows most.
+fn hearth(keys: &scene::Smoke, place: &SmokeBox) -> Vec4 {
+    let glows = keys.source.iter().map(|source| (source.radius * source.heat.powi(2), source));
+    glows.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec4::W, |(_, source)| {
+        let middle = (Vec3::from(source.position) - place.low_corner) / place.cell;
+        middle.extend((source.radius / place.cell).max(1.0))
+    })
 }
 
 /// Judged at the box's farthest corner, where cells look smallest.

@@ -57,6 +57,23 @@ fn smoke_shadows_itself() {
     assert_near(light.at(24, 16).x / light.at(8, 16).x, expected, 0.02);
 }
 
+#[test]
+fn a_fire_lights_the_cold_smoke_beside_it_and_less_from_afar() {
+    let light_on_smoke = |x: f32, heat: f32| {
+        let keys = format!(
+            "buoyancy = 0\nopacity = 1\nglow = [1, 0, 0]\nsource = [
+                {{ position = [0.6, 0, 0], radius = 0.25, heat = 0, flicker = 0 }},
+                {{ position = [{x}, 0, 0], radius = 0.25, heat = {heat}, density = 0, flicker = 0 }}]"
+        );
+        // The scene's light is white, so it adds the same to red and green.
+        let seen = light(&boxed(&keys, ""), 1, [32, 32]).at(25, 16);
+        seen.x - seen.y
+    };
+    assert_near(light_on_smoke(0.0, 0.0), 0.0, 1e-6);
+    let (near, far) = (light_on_smoke(0.0, 1.0), light_on_smoke(-0.6, 1.0));
+    assert!(far > 0.0 && (3.0..4.5).contains(&(near / far)), "{near}, {far}");
+}
+
 /// Most of these rays skip through clear air first.
 #[test]
 fn a_small_ball_of_smoke_has_its_place_and_its_volume() {
