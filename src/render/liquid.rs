@@ -70,15 +70,15 @@ impl Liquid {
         }
 
         let (front, spare) = (&self.front.light, &self.spare);
-        let fill = |surface: Surface, program, textures: &[(&str, &Texture)], own: [_; 2]| {
-            let uniforms = &[&shot.uniforms[..], &own].concat();
+        let fill = |surface: Surface, program, textures: &[(&str, &Texture)], own: &[_]| {
+            let uniforms = &[&shot.uniforms[..], own].concat();
             let (geometry, blend) = (Geometry::Screen, Blend::Replace);
             painter.draw(surface, &Draw { program, geometry, blend, textures, uniforms })
         };
         for reach in REACHES {
             for (from, to, axis) in [(front, spare, Vec2::X), (spare, front, Vec2::Y)] {
                 let own = [("drop_size", size.into()), ("reach", (axis * reach * size).into())];
-                fill(to.surface(), &self.smooth, &[("source", &from.texture)], own)?;
+                fill(to.surface(), &self.smooth, &[("source", &from.texture)], &own)?;
             }
         }
         self.copy.draw(painter, &stage.light.texture, spare.surface(), Blend::Replace)?;
@@ -88,7 +88,11 @@ impl Liquid {
             ("behind", &spare.texture),
             ("scene_depth", depth),
         ];
-        let own = [("clarity", keys.clarity.into()), ("surface_gloss", keys.gloss.into())];
-        fill(stage.light.surface(), &self.shade, &textures, own)
+        let own = [
+            ("drop_size", size.into()),
+            ("clarity", keys.clarity.into()),
+            ("surface_gloss", keys.gloss.into()),
+        ];
+        fill(stage.light.surface(), &self.shade, &textures, &own)
     }
 }

@@ -335,6 +335,25 @@ fn a_liquid_tints_light_by_its_thickness() {
     }
 }
 
+#[test]
+fn a_liquid_mirrors_a_solid_that_stands_in_it() {
+    // The liquid is black, and the sky has as much red as green.
+    let scene = r##"camera = { position = [0, 0.3, 1], target = [0, 0, 0], fov = 30 }
+        picture = { bloom = 0 }
+        light = { color = "#000000", ambient = "#ffffff" }
+        [[system]]
+        emit = { shape = { type = "box", size = [0.6, 0.06, 0.6] }, position = [0, -0.03, 0] }
+        interaction = { type = "fluid", fill = true }
+        draw = { mode = "liquid", color = "#000000", clarity = 0.001 }
+        [[system]]
+        collider = [{ type = "box", center = [0, 0, -0.15], size = [0.1, 0.4, 0.1], color = "#f00" }]"##;
+    let light = crate::engine::light(scene, 0, [128, 128]);
+    let redness = |x| light.at(x, 64).x - light.at(x, 64).y;
+    // Schlick's share at 73 degrees, of an upright wall's 0.75.
+    assert_near(redness(64), 0.75 * 0.2, 0.05);
+    assert_near(redness(24), 0.0, 1e-6);
+}
+
 mod gpu {
     #[test]
     #[ignore = "needs a GPU"]
