@@ -19,7 +19,7 @@ const KEYS: [(&str, &str); 16] = [
     ("1  2  3  4", "orbit, attract, repel, emit"),
     ("C", "give the camera back to the scene"),
     ("Space", "pause"),
-    (".", "one frame"),
+    ("Period", "one frame"),
     ("R", "restart"),
     ("-  +", "slower, faster"),
     ("Page Up, Page Down", "another built-in scene"),
