@@ -42,8 +42,7 @@ Place place_in_lattice(const System *s, uint id, float4 u) {
     constant Lattice *lattice = &s->settings->emitter.lattice;
     uint row = id / lattice->rows.x;
     float3 at = convert_float3((uint3)(id % lattice->rows.x, row / lattice->rows.z, row % lattice->rows.z));
-    float3 size = s->settings->emitter.shape.xyz;
-    float3 position = min((at + 0.498f + 0.004f * u.xyz) * lattice->pitch, size) - 0.5f * size;
+    float3 position = (at + 0.498f + 0.004f * u.xyz) * lattice->pitch - 0.5f * s->settings->emitter.shape.xyz;
     return place(position, direction_or(position, UP));
 }
 

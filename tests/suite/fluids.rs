@@ -125,6 +125,18 @@ fn nothing_leaks_from_a_tank_that_water_is_fired_into() {
 }
 
 #[test]
+fn a_top_layer_that_is_unfinished_lies_still() {
+    for height in [0.102, 0.106, 0.114] {
+        let scene = tank([0.16, height, 0.16], [0.16, 0.4, 0.16], "spacing = 0.02");
+        let mut engine = Engine::new(&scene);
+        let mut top =
+            |frame| engine.particles(frame).iter().map(|drop| drop.position.y).fold(0.0, f32::max);
+        let (start, highest) = (top(0), (1..8).map(top).fold(0.0, f32::max));
+        assert!(highest < start + 0.002, "at a height of {height}, from {start} to {highest}");
+    }
+}
+
+#[test]
 fn a_tap_fills_a_tank_to_the_level_of_its_volume() {
     let tap = "{ rate = 600, duration = 1, speed = 1, direction = [0, -1, 0], position = [0.08, 0.35, 0.08], shape = { type = \"disc\", radius = 0.04 } }\n#";
     let scene = tank([0.0; 3], [0.16, 0.4, 0.16], "spacing = 0.02")
