@@ -35,12 +35,14 @@ struct Shared {
     slots: Mutex<Vec<Slot>>,
 }
 
-/// The type that a parameter last accepted, so that the same type is not checked again.
+/// What a parameter last accepted, so that the same is not checked or set again.
 #[derive(Clone, Debug, Default)]
 struct Slot {
     accepted: Option<TypeId>,
     /// Room for one value of that type.
     bytes: Vec<u8>,
+    /// The serial of the memory that the driver has as the argument, or 0 for a null pointer.
+    memory: Option<u64>,
 }
 
 /// How a kernel can be grouped on its device.
@@ -129,6 +131,7 @@ impl Kernel {
                 return Err(wrong(&format!("was given {}", describe(&binding))));
             }
             let object: *mut c_void;
+            let mut serial = None;
             let pointer_to =
                 |object: &*mut c_void| (size_of::<cl_mem>(), std::ptr::from_ref(object).cast());
             let (size, value): (usize, *const c_void) = match binding {
@@ -143,12 +146,12 @@ impl Kernel {
                     (bytes, null())
                 }
                 Binding::Buffer(_, None) => {
-                    object = null_mut();
+                    (object, serial) = (null_mut(), Some(0));
                     pointer_to(&object)
                 }
                 Binding::Buffer(_, Some(memory)) | Binding::Image(super::Image { memory, .. }) => {
                     memory.check_usable(queue).map_err(wrong)?;
-                    object = memory.raw();
+                    (object, serial) = (memory.raw(), Some(memory.serial));
                     pointer_to(&object)
                 }
                 Binding::Sampler(sampler) if queue.serves(&sampler.context) => {
@@ -157,6 +160,10 @@ impl Kernel {
                 }
                 Binding::Sampler(_) => return Err(wrong("belongs to another context")),
             };
+            if serial.is_some() && slot.memory == serial {
+                continue;
+            }
+            slot.memory = None;
             // SAFETY: the value is of the parameter's kind and has `size` bytes, which the driver
             // copies. The caller holds the kernel's lock.
             match unsafe {
@@ -170,6 +177,7 @@ impl Kernel {
                 }
                 outcome => outcome.called("clSetKernelArg").map_err(|error| self.blame(error))?,
             }
+            slot.memory = serial;
         }
         Ok(())
     }
@@ -221,7 +229,7 @@ impl Slot {
             if !parameter.accepts_type(&given) {
                 return false;
             }
-            *self = Self { accepted: Some(element.id), bytes: vec![0; given.size(Rules::OpenCl)] };
+            (self.accepted, self.bytes) = (Some(element.id), vec![0; given.size(Rules::OpenCl)]);
         }
         true
     }

@@ -1,6 +1,6 @@
 //! What buffers and images have in common.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use cl3::ext::cl_mem;
 
@@ -12,6 +12,8 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct Memory {
     handle: Handle,
+    /// Tells it from every other, as a handle may be used again. It is never 0.
+    pub(super) serial: u64,
     pub(super) context: Context,
     /// While the host holds a slice of the memory, no command may touch it.
     pub(super) mapped: AtomicBool,
@@ -21,9 +23,11 @@ impl Memory {
     /// # Safety
     /// The caller gives up one reference to `raw`, a memory object of `context`.
     pub(super) unsafe fn new(context: &Context, raw: cl_mem) -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
         // SAFETY: the caller gives up this reference.
         let handle = unsafe { Handle::new(raw, cl3::memory::release_mem_object) };
-        Self { handle, context: context.clone(), mapped: AtomicBool::new(false) }
+        Self { handle, serial, context: context.clone(), mapped: AtomicBool::new(false) }
     }
 
     pub(super) fn raw(&self) -> cl_mem {

@@ -71,7 +71,7 @@ impl Embedded {
         let Self { viewports, draws, programs, painter, interop } = self;
         let (gl, size, target) = (interop.gl(), host.size, host.target());
         gl::check_size("the viewport", &size, gl.limits().max_texture_size)?;
-        let state = HostState::set_aside(gl)?;
+        let state = HostState::set_aside(gl);
         if host.is_mirrored() {
             state.mirror();
         }

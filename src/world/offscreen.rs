@@ -99,7 +99,7 @@ impl Offscreen {
 
     /// Draws `world` as it is now. It must have been made with the same `Interop`.
     pub fn draw(&mut self, world: &mut World) -> Result<()> {
-        let _host = HostState::set_aside(&self.gl)?;
+        let _host = HostState::set_aside(&self.gl);
         self.picture = world.scene.picture.clone();
         self.light.draw(&self.painter, world)?;
         self.has_drawn = true;
@@ -123,7 +123,7 @@ impl Offscreen {
 
     /// Applies bloom and tone mapping to what was last drawn.
     pub(crate) fn develop(&mut self, format: PixelFormat) -> Result<&Texture> {
-        let _host = HostState::set_aside(&self.gl)?;
+        let _host = HostState::set_aside(&self.gl);
         let (storage, encoding) = match format {
             PixelFormat::Srgb8 => (Format::Rgba8, Encoding::SrgbFile),
             PixelFormat::LinearF16 => (Format::Rgba16F, Encoding::LinearFile),

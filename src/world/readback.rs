@@ -42,7 +42,7 @@ impl Reader {
 
     /// `picture` has less than 4 GiB.
     pub fn start(self: Rc<Self>, picture: &Texture) -> Result<Readback> {
-        let _host = HostState::set_aside(&self.gl)?;
+        let _host = HostState::set_aside(&self.gl);
         let size = picture.byte_size() + size_of::<Stamp>();
         let spare = self.spare_buffers.borrow_mut().pop().filter(|buffer| buffer.size() == size);
         let buffer = spare.map_or_else(|| Buffer::for_reading(&self.gl, size), Ok)?;

@@ -28,7 +28,7 @@ impl Renderer {
         if size.contains(&0) {
             return Ok(());
         }
-        let _host = HostState::set_aside(self.interop.gl())?;
+        let _host = HostState::set_aside(self.interop.gl());
         self.sized.take_if(|(before, ..)| *before != size);
         let (_, light, developer) = self.sized.get_or_insert_with(|| {
             (

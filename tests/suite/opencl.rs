@@ -93,6 +93,18 @@ fn many_threads_make_their_own_contexts() {
 }
 
 #[test]
+fn a_new_buffer_in_the_place_of_a_dropped_one_reaches_the_kernel() {
+    let ((context, queue), visit) = (shared(), kernel("visit"));
+    for start in 0..50u32 {
+        let visits = Buffer::from_slice(context, &[start]).unwrap();
+        for _ in 0..2 {
+            queue.launch(&visit, 1, (&visits, 1u32, 1u32)).unwrap();
+        }
+        assert_eq!(queue.read(&visits, ..).unwrap(), [start + 2]);
+    }
+}
+
+#[test]
 fn devices_report_at_least_the_limits_of_the_standard() {
     for device in cl::devices().unwrap() {
         let info = device.info();

@@ -2,8 +2,8 @@
 
 use glow::HasContext;
 
-use crate::Result;
-use crate::gl::{Context, functions};
+use crate::gl::Context;
+use crate::gl::functions::Functions;
 
 /// More than any of the engine's draws binds.
 const TEXTURE_UNITS: u32 = 8;
@@ -39,8 +39,6 @@ const BLENDING: [u32; 6] = [
     glow::BLEND_DST_ALPHA,
 ];
 
-type GetIndexed<T> = unsafe extern "system" fn(u32, u32, *mut T);
-type IsEnabledIndexed = unsafe extern "system" fn(u32, u32) -> u8;
 type Undo = Box<dyn FnOnce(&glow::Context)>;
 
 /// While this lives, the state that a `Painter` does not set is OpenGL's default.
@@ -51,15 +49,15 @@ pub(crate) struct HostState {
 }
 
 impl HostState {
-    pub fn set_aside(context: &Context) -> Result<Self> {
+    pub fn set_aside(context: &Context) -> Self {
         let mut state = Self { undo: Vec::new(), context: context.clone() };
         let gl = context.current();
         state.capabilities(gl);
         state.bindings(gl);
-        state.rasteriser(gl)?;
-        state.draw_buffers(gl)?;
-        state.viewports(gl)?;
-        Ok(state)
+        state.rasteriser(gl);
+        state.draw_buffers(gl);
+        state.viewports(gl);
+        state
     }
 
     /// Makes clockwise faces the front ones, for a view that is mirrored.
@@ -82,7 +80,7 @@ impl HostState {
             for name in CAPABILITIES.into_iter().chain(old).chain(clips) {
                 let was_on = gl.is_enabled(name);
                 gl.disable(name);
-                self.later(move |gl| if was_on { gl.enable(name) } else { gl.disable(name) });
+                self.later(move |gl| switch(gl, name, was_on));
             }
         }
     }
@@ -118,14 +116,12 @@ impl HostState {
         }
     }
 
-    fn rasteriser(&mut self, gl: &glow::Context) -> Result<()> {
-        let handles = self.context.handles();
-        // SAFETY: the context is current here and when this is dropped. The functions have these
-        // types, and each query has room for its answer.
+    fn rasteriser(&mut self, gl: &glow::Context) {
+        let Functions { provoking_vertex, clip_control, .. } = *self.context.functions();
+        // SAFETY: the context is current here and when this is dropped, and each query has room for
+        // its answer.
         unsafe {
             let number = |name| gl.get_parameter_i32(name) as u32;
-            let provoking_vertex: unsafe extern "system" fn(u32) =
-                functions::load(handles, c"glProvokingVertex")?;
             let [winding, provoking, comparison, writes_depth] =
                 [glow::FRONT_FACE, glow::PROVOKING_VERTEX, glow::DEPTH_FUNC, glow::DEPTH_WRITEMASK]
                     .map(number);
@@ -147,94 +143,111 @@ impl HostState {
                     gl.polygon_mode(glow::BACK, modes[1] as u32);
                 }
             });
-            if self.context.has_extension("GL_ARB_clip_control") {
-                let clip_control: unsafe extern "system" fn(u32, u32) =
-                    functions::load(handles, c"glClipControl")?;
+            if let Some(clip_control) = clip_control
+                && self.context.has_extension("GL_ARB_clip_control")
+            {
                 let [origin, range] = [glow::CLIP_ORIGIN, glow::CLIP_DEPTH_MODE].map(number);
                 clip_control(glow::LOWER_LEFT, glow::NEGATIVE_ONE_TO_ONE);
                 self.later(move |_| clip_control(origin, range));
             }
         }
-        Ok(())
     }
 
     /// A draw sets masks and blending for all buffers at once, and a host may have set them apart.
-    fn draw_buffers(&mut self, gl: &glow::Context) -> Result<()> {
-        let (handles, blends_apart) = (
-            self.context.handles(),
-            gl.version().major >= 4 || self.context.has_extension("GL_ARB_draw_buffers_blend"),
-        );
-        // SAFETY: the context is current here and when this is dropped. The functions have these
-        // types, and a mask has four values.
+    fn draw_buffers(&mut self, gl: &glow::Context) {
+        let Functions { get_booleans_indexed, is_enabled_indexed, .. } = *self.context.functions();
+        let blends_apart =
+            gl.version().major >= 4 || self.context.has_extension("GL_ARB_draw_buffers_blend");
+        // SAFETY: the context is current here and when this is dropped, and a mask has four values.
         unsafe {
-            let get: GetIndexed<u8> = functions::load(handles, c"glGetBooleani_v")?;
-            let is_enabled: IsEnabledIndexed = functions::load(handles, c"glIsEnabledi")?;
-            for index in 0..gl.get_parameter_i32(glow::MAX_DRAW_BUFFERS) as u32 {
-                let (mut mask, blends) = ([0; 4], is_enabled(glow::BLEND, index) != 0);
-                get(glow::COLOR_WRITEMASK, index, mask.as_mut_ptr());
-                let [red, green, blue, alpha] = mask.map(|channel| channel != 0);
-                let [rgb, of_alpha, a, b, c, d] = BLENDING.map(|name| match blends_apart {
+            let state_of = |index| {
+                let mut mask = [0; 4];
+                get_booleans_indexed(glow::COLOR_WRITEMASK, index, mask.as_mut_ptr());
+                let blending = BLENDING.map(|name| match blends_apart {
                     true => gl.get_parameter_indexed_i32(name, index) as u32,
                     false => gl.get_parameter_i32(name) as u32,
                 });
-                self.later(move |gl| {
+                (
+                    mask.map(|channel| channel != 0),
+                    is_enabled_indexed(glow::BLEND, index) != 0,
+                    blending,
+                )
+            };
+            let first = state_of(0);
+            let others = (1..gl.get_parameter_i32(glow::MAX_DRAW_BUFFERS) as u32)
+                .map(|index| (index, state_of(index)));
+            let apart: Vec<_> = others.filter(|(_, state)| *state != first).collect();
+            self.later(move |gl| {
+                let ([red, green, blue, alpha], blends, [rgb, of_alpha, a, b, c, d]) = first;
+                gl.color_mask(red, green, blue, alpha);
+                switch(gl, glow::BLEND, blends);
+                // One equation for both takes in the advanced ones, which cannot be separate.
+                match rgb == of_alpha {
+                    true => gl.blend_equation(rgb),
+                    false => gl.blend_equation_separate(rgb, of_alpha),
+                }
+                gl.blend_func_separate(a, b, c, d);
+                for (index, ([red, green, blue, alpha], blends, blending)) in apart {
                     gl.color_mask_draw_buffer(index, red, green, blue, alpha);
-                    switch(gl, glow::BLEND, index, blends);
-                    // One equation for both takes in the advanced ones, which cannot be separate.
-                    match (blends_apart, rgb == of_alpha) {
-                        (true, true) => gl.blend_equation_draw_buffer(index, rgb),
-                        (true, false) => {
-                            gl.blend_equation_separate_draw_buffer(index, rgb, of_alpha)
+                    match blends {
+                        true => gl.enable_draw_buffer(glow::BLEND, index),
+                        false => gl.disable_draw_buffer(glow::BLEND, index),
+                    }
+                    if blending != first.2 {
+                        let [rgb, of_alpha, a, b, c, d] = blending;
+                        match rgb == of_alpha {
+                            true => gl.blend_equation_draw_buffer(index, rgb),
+                            false => gl.blend_equation_separate_draw_buffer(index, rgb, of_alpha),
                         }
-                        (false, _) => gl.blend_equation_separate(rgb, of_alpha),
+                        gl.blend_func_separate_draw_buffer(index, a, b, c, d);
                     }
-                    match blends_apart {
-                        true => gl.blend_func_separate_draw_buffer(index, a, b, c, d),
-                        false => gl.blend_func_separate(a, b, c, d),
-                    }
-                });
-            }
+                }
+            });
         }
-        Ok(())
     }
 
-    fn viewports(&mut self, gl: &glow::Context) -> Result<()> {
-        let (handles, version) = (self.context.handles(), gl.version());
-        // SAFETY: the context is current here and when this is dropped. The functions have these
-        // types, a viewport has four values, and a range has two.
+    fn viewports(&mut self, gl: &glow::Context) {
+        let Functions { get_floats_indexed, get_doubles_indexed, is_enabled_indexed, .. } =
+            *self.context.functions();
+        let has_many = (gl.version().major, gl.version().minor) >= (4, 1)
+            || self.context.has_extension("GL_ARB_viewport_array");
+        // SAFETY: the context is current here and when this is dropped. A viewport has four values,
+        // and a range has two.
         unsafe {
-            if (version.major, version.minor) >= (4, 1)
-                || self.context.has_extension("GL_ARB_viewport_array")
+            if let Some((get, get_wide)) = get_floats_indexed.zip(get_doubles_indexed)
+                && has_many
             {
-                let get: GetIndexed<f32> = functions::load(handles, c"glGetFloati_v")?;
-                let get_wide: GetIndexed<f64> = functions::load(handles, c"glGetDoublei_v")?;
-                let is_enabled: IsEnabledIndexed = functions::load(handles, c"glIsEnabledi")?;
-                for index in 0..gl.get_parameter_i32(glow::MAX_VIEWPORTS) as u32 {
-                    let (mut area, mut range) = ([0.0; 4], [0.0; 2]);
+                let count = gl.get_parameter_i32(glow::MAX_VIEWPORTS);
+                let mut areas = vec![[0.0; 4]; count as usize];
+                let (mut ranges, mut cut) = (vec![[0.0; 2]; count as usize], Vec::new());
+                for (index, (area, range)) in (0..).zip(areas.iter_mut().zip(&mut ranges)) {
                     get(glow::VIEWPORT, index, area.as_mut_ptr());
                     get_wide(glow::DEPTH_RANGE, index, range.as_mut_ptr());
-                    let cuts = is_enabled(glow::SCISSOR_TEST, index) != 0;
-                    self.later(move |gl| {
-                        gl.viewport_f32_slice(index, 1, &[area]);
-                        gl.depth_range_f64_slice(index, 1, &[range]);
-                        switch(gl, glow::SCISSOR_TEST, index, cuts);
-                    });
+                    cut.extend(
+                        (is_enabled_indexed(glow::SCISSOR_TEST, index) != 0).then_some(index),
+                    );
                 }
+                self.later(move |gl| {
+                    gl.viewport_f32_slice(0, count, &areas);
+                    gl.depth_range_f64_slice(0, count, &ranges);
+                    gl.disable(glow::SCISSOR_TEST);
+                    cut.into_iter()
+                        .for_each(|index| gl.enable_draw_buffer(glow::SCISSOR_TEST, index));
+                });
             } else {
                 let (mut area, mut range) = ([0; 4], [0.0; 2]);
                 gl.get_parameter_i32_slice(glow::VIEWPORT, &mut area);
                 gl.get_parameter_f32_slice(glow::DEPTH_RANGE, &mut range);
-                let (name, cuts) = (glow::SCISSOR_TEST, gl.is_enabled(glow::SCISSOR_TEST));
+                let cuts = gl.is_enabled(glow::SCISSOR_TEST);
                 self.later(move |gl| {
                     gl.viewport(area[0], area[1], area[2], area[3]);
                     gl.depth_range_f64(range[0].into(), range[1].into());
-                    if cuts { gl.enable(name) } else { gl.disable(name) }
+                    switch(gl, glow::SCISSOR_TEST, cuts);
                 });
             }
             gl.depth_range_f64(0.0, 1.0);
             gl.disable(glow::SCISSOR_TEST);
         }
-        Ok(())
     }
 }
 
@@ -245,12 +258,7 @@ impl Drop for HostState {
     }
 }
 
-fn switch(gl: &glow::Context, capability: u32, index: u32, on: bool) {
+fn switch(gl: &glow::Context, capability: u32, on: bool) {
     // SAFETY: the context is current, and state touches no memory of ours.
-    unsafe {
-        match on {
-            true => gl.enable_draw_buffer(capability, index),
-            false => gl.disable_draw_buffer(capability, index),
-        }
-    }
+    unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } }
 }

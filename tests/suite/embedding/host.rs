@@ -133,7 +133,7 @@ impl Host {
         let (gl, [x, y]) = (&self.gl, view.corner.map(|place| place as i32));
         let range =
             if view.zero_to_one_depth { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
-        self.call(c"glClipControl", glow::LOWER_LEFT, range);
+        self.call::<()>(c"glClipControl", glow::LOWER_LEFT, range);
         // SAFETY: the context is current, and the shaders read no vertex data.
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, view.framebuffer);
@@ -161,9 +161,12 @@ impl Host {
     }
 
     /// Calls a function of two integers that glow does not have.
-    pub fn call(&self, function: &CStr, first: u32, second: u32) {
-        type Find =
-            unsafe extern "system" fn(*const u8) -> Option<unsafe extern "system" fn(u32, u32)>;
+    pub fn call<R>(&self, function: &CStr, first: u32, second: u32) -> R {
+        type Find<R> = unsafe extern "system" fn(
+            *const u8,
+        ) -> Option<
+            unsafe extern "system" fn(u32, u32) -> R,
+        >;
         let (library, find) = match self.owner.gl().backend() {
             "EGL" => ("libEGL.so.1", "eglGetProcAddress"),
             "GLX" => ("libGL.so.1", "glXGetProcAddress"),
@@ -172,8 +175,8 @@ impl Host {
         // SAFETY: the library is loaded already, the types are the specifications', and the context is current.
         unsafe {
             let library = libloading::Library::new(library).unwrap();
-            let find = library.get::<Find>(find).unwrap();
-            find(function.as_ptr().cast()).unwrap()(first, second);
+            let find = library.get::<Find<R>>(find).unwrap();
+            find(function.as_ptr().cast()).unwrap()(first, second)
         }
     }
 

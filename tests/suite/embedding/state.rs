@@ -67,7 +67,8 @@ const OF_UNITS: [u32; 3] =
     [glow::TEXTURE_BINDING_2D, glow::TEXTURE_BINDING_3D, glow::SAMPLER_BINDING];
 const UNITS: u32 = 12;
 
-fn state(gl: &glow::Context) -> Vec<(u32, [f32; 4])> {
+fn state(host: &Host) -> Vec<(u32, [f32; 4])> {
+    let gl = &host.gl;
     // SAFETY: the context is current, and no query has over four values.
     unsafe {
         let get = |name| {
@@ -79,6 +80,8 @@ fn state(gl: &glow::Context) -> Vec<(u32, [f32; 4])> {
         let of_buffers =
             |name| [0, 1, 2, 3].map(|index| gl.get_parameter_indexed_i32(name, index) as f32);
         state.extend(OF_DRAW_BUFFERS.map(|name| (name, of_buffers(name))));
+        let cuts = |index| f32::from(host.call::<u8>(c"glIsEnabledi", glow::SCISSOR_TEST, index));
+        state.push((glow::SCISSOR_TEST, [0, 1, 2, 3].map(cuts)));
         let active = gl.get_parameter_i32(glow::ACTIVE_TEXTURE) as u32;
         for unit in 0..UNITS {
             gl.active_texture(glow::TEXTURE0 + unit);
@@ -92,7 +95,7 @@ fn state(gl: &glow::Context) -> Vec<(u32, [f32; 4])> {
 
 fn make_hostile(host: &Host) {
     let gl = &host.gl;
-    host.call(c"glClipControl", glow::UPPER_LEFT, glow::ZERO_TO_ONE);
+    host.call::<()>(c"glClipControl", glow::UPPER_LEFT, glow::ZERO_TO_ONE);
     // SAFETY: the context is current, and no data is passed.
     unsafe {
         SWITCHES.into_iter().for_each(|name| gl.enable(name));
@@ -113,6 +116,7 @@ fn make_hostile(host: &Host) {
         gl.blend_func_separate(glow::ZERO, glow::DST_COLOR, glow::SRC_ALPHA, glow::ONE);
         gl.blend_func_draw_buffer(2, glow::DST_ALPHA, glow::ZERO);
         gl.disable_draw_buffer(glow::BLEND, 1);
+        gl.disable_draw_buffer(glow::SCISSOR_TEST, 1);
         gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, 7);
         for target in [glow::ARRAY_BUFFER, glow::ELEMENT_ARRAY_BUFFER, glow::PIXEL_UNPACK_BUFFER] {
             gl.bind_buffer(target, gl.create_buffer().ok());
@@ -150,8 +154,8 @@ fn a_hostile_state_is_kept_by_every_call_and_changes_no_picture() {
         if is_hostile {
             make_hostile(&host);
         }
-        let before = state(&host.gl);
-        let check = |call| assert_eq!(state(&host.gl), before, "after {call}");
+        let before = state(&host);
+        let check = |call| assert_eq!(state(&host), before, "after {call}");
 
         let mut world = host.world(&scene);
         check("World::new");
@@ -200,7 +204,7 @@ fn a_picture_that_the_driver_drops_is_an_error() {
         let nothing = host.gl.create_query().unwrap();
         host.gl.begin_query(glow::SAMPLES_PASSED, nothing);
         host.gl.end_query(glow::SAMPLES_PASSED);
-        host.call(c"glBeginConditionalRender", nothing.0.get(), glow::QUERY_WAIT);
+        host.call::<()>(c"glBeginConditionalRender", nothing.0.get(), glow::QUERY_WAIT);
     }
     let error = picture().unwrap_err();
     assert!(error.exit_status() == 3 && error.to_string().contains("stopped drawing"), "{error}");
