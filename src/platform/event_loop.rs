@@ -53,12 +53,13 @@ impl Screen {
     fn open(event_loop: &ActiveEventLoop, setup: &Setup) -> Result<Self> {
         let attributes = winit::window::Window::default_attributes()
             .with_title(setup.title)
-            .with_inner_size(setup.size.unwrap_or(WINDOW_SIZE.into()));
+            .with_inner_size(setup.size.unwrap_or_else(|| fitted(WINDOW_SIZE, event_loop)));
         let window = Window::open(event_loop, attributes, setup.interop)?;
         window.set_vsync(true);
         if setup.size.is_none()
             && window.interop().gl().is_software()
-            && let Some(size) = window.winit().request_inner_size(SOFTWARE_WINDOW_SIZE)
+            && let Some(size) =
+                window.winit().request_inner_size(fitted(SOFTWARE_WINDOW_SIZE, event_loop))
         {
             window.resize(size);
         }
@@ -116,6 +117,17 @@ impl Screen {
         self.window.winit().pre_present_notify();
         self.window.swap()
     }
+}
+
+/// `size`, or nine tenths of the largest of its shape that the monitor holds.
+fn fitted(size: LogicalSize<u32>, event_loop: &ActiveEventLoop) -> Size {
+    let size = size.cast::<f64>();
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room = monitor.map_or(size, |monitor| monitor.size().to_logical(monitor.scale_factor()));
+    let share = (room.width / size.width).min(room.height / size.height);
+    // A display that does not know its size says that it is 1 by 1, or less.
+    let share = if (0.1..1.0).contains(&share) { 0.9 * share } else { 1.0 };
+    LogicalSize::new(size.width * share, size.height * share).into()
 }
 
 fn refresh_of(window: &Window) -> Duration {

@@ -219,10 +219,10 @@ fn the_window_lowers_a_built_in_count_and_says_so_but_render_never_does() {
 }
 
 #[test]
-fn with_no_arguments_the_demo_opens() {
+fn with_no_arguments_the_demo_opens_within_a_small_screen() {
     let desktop = Desktop::new();
-    let mut window = desktop.open(&mut desktop.program());
-    window.shows("the demo appears", is_lit);
+    let mut window = desktop.open(desktop.program().env("WINIT_X11_SCALE_FACTOR", "1.25"));
+    assert_eq!(window.shows("the demo appears", is_lit).size, [922, 518]);
     let title = window.title();
     assert_eq!(window.close().contains("is lowered"), title.contains("% of the particles"));
 }

@@ -20,7 +20,7 @@ impl Drop for Running {
 #[test]
 fn on_a_hidpi_display_the_first_game_draws_under_the_pointer() {
     let mut xvfb = Command::new("Xvfb");
-    xvfb.args(["-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp"]);
+    xvfb.args(["-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp", "-noreset"]);
     let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let on_display = |mut command: Command| {

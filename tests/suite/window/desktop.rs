@@ -222,27 +222,38 @@ impl Window<'_> {
         })
     }
 
-    /// Whether half a second passes in which no worker runs, and the main thread at most looks round.
+    /// Whether half a second passes in which no worker works, and the main thread at most looks round.
+    /// A GPU's driver has threads that wake by the clock, and do nothing.
     pub fn is_idle(&self) -> bool {
-        let before = self.context_switches();
+        let before = self.activity();
         sleep(Duration::from_millis(500));
-        let after = self.context_switches();
-        after.0 - before.0 <= 12 && after.1 == before.1
+        let after = self.activity();
+        let [main, others, ticks] = [0, 1, 2].map(|index| after[index].abs_diff(before[index]));
+        main <= 12 && others <= 24 && ticks == 0
     }
 
-    /// Those of the main thread, and of all the others.
-    fn context_switches(&self) -> (u64, u64) {
+    /// The context switches of the main thread and of all the others, and the others' CPU time.
+    fn activity(&self) -> [u64; 3] {
         let id = self.process.0.id();
-        let count = |folder: std::path::PathBuf| -> u64 {
+        let switches = |folder: &std::path::PathBuf| -> u64 {
             let status = std::fs::read_to_string(folder.join("status")).unwrap_or_default();
             let lines = status.lines().filter_map(|line| line.split_once("ctxt_switches:"));
             lines.map(|(_, count)| count.trim().parse::<u64>().unwrap()).sum()
+        };
+        let ticks = |folder: &std::path::PathBuf| -> u64 {
+            let stat = std::fs::read_to_string(folder.join("stat")).unwrap_or_default();
+            let fields = stat.rsplit(')').next().unwrap().split_whitespace();
+            fields.skip(11).take(2).map(|time| time.parse::<u64>().unwrap()).sum()
         };
         let threads = std::fs::read_dir(format!("/proc/{id}/task")).unwrap();
         let (main, others): (Vec<_>, Vec<_>) = threads
             .map(|thread| thread.unwrap().path())
             .partition(|folder| folder.ends_with(id.to_string()));
-        (main.into_iter().map(count).sum(), others.into_iter().map(count).sum())
+        [
+            main.iter().map(switches).sum(),
+            others.iter().map(switches).sum(),
+            others.iter().map(ticks).sum(),
+        ]
     }
 
     /// Does what the close button does, and requires status 0. Returns standard error.
