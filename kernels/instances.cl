@@ -1,6 +1,6 @@
 // The births of all of an effect's instances, in one launch.
 
-GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, uint batch_count, uint births) {
+GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong ways_start, uint batch_count, uint births) {
     const System s = SYSTEM;
     const Ring window = slid(*ring, settings->capacity, births, follows_advance);
     if (get_global_id(0) == 0) *next_ring = window;
@@ -15,7 +15,11 @@ GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, uint bat
         }
         global const InstanceBatch *own = &batches[low];
         float age = own->batch.last_age + (own->end - 1 - birth) * own->batch.interval;
-        Origin origin = on_path(own->travel[0], own->travel[1], own->travel[2], age, frame.dt);
+        float3 end = s.placements[own->instance].position, moved = s.placements[own->instance].moved;
+        float3 travel[3] = {end - moved, end - 0.5f * moved, end};
+        global const float3 *way = (global const float3 *)(roster + ways_start) + 3 * low;
+        if (HAS_PATH) for (int i = 0; i < 3; i++) travel[i] += way[i];
+        Origin origin = on_path(travel[0], travel[1], travel[2], age, frame.dt);
         origin.instance = own->instance;
         give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, &frame);
     }

@@ -64,6 +64,7 @@ pub fn encode<T: Data>(values: &[T], rules: Rules) -> Cow<'_, [u8]> {
 }
 
 /// Adds the same bytes to the end of `bytes`.
+#[inline]
 pub(crate) fn encode_onto<T: Data>(values: &[T], rules: Rules, bytes: &mut Vec<u8>) {
     let start = bytes.len();
     bytes.resize(start + values.len() * stride::<T>(rules), 0);

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use glam::Vec3;
 
-use super::instances::{InstanceBatch, Instances};
+use super::instances::{BirthList, Instances};
 use super::roster::Roster;
 use super::schedule::{Batch, Schedule};
 use super::store::Store;
@@ -21,8 +21,8 @@ pub(super) struct Births {
     travelled: Vec<f64>,
     drop_dead: Kernel,
     emit: Kernel,
-    /// For a loaded effect, this step's batches, and the byte of the roster at which they start.
-    listed: (Vec<InstanceBatch>, u64),
+    /// For a loaded effect, this step's births, and the bytes of the roster at which its two lists start.
+    listed: (BirthList, [u64; 2]),
     /// Whether `advance` has run since the window last slid.
     pub follows_advance: bool,
     /// Until both kernels have been launched for instances.
@@ -40,7 +40,7 @@ impl Births {
             travelled: vec![0.0; instances.map_or(1, Instances::most_rows)],
             drop_dead: program.kernel("drop_dead")?,
             emit: program.kernel(if instances.is_some() { "emit_instances" } else { "emit" })?,
-            listed: (Vec::with_capacity(instances.map_or(0, Instances::usual_batches)), 0),
+            listed: Default::default(),
             follows_advance: false,
             is_cold: true,
         })
@@ -50,7 +50,7 @@ impl Births {
     pub fn of_schedule(&mut self, store: &Store, step: i64, travel: &[Vec3; 3]) -> Result<()> {
         let mut batches = Vec::new();
         self.schedule.timed_batches(step, |batch| batches.push(batch));
-        batches.extend(self.schedule.distance_batch(step, travel, &mut self.travelled[0]));
+        batches.extend(self.schedule.distance_batch(step, || *travel, &mut self.travelled[0]));
         batches.into_iter().try_for_each(|batch| self.launch(store, batch, Vec3::ZERO, 1.0))
     }
 
@@ -67,9 +67,9 @@ impl Births {
 
     /// Adds the births of `instances` in the step that they have started to the roster.
     pub fn list(&mut self, emit: &Emit, instances: &Instances, roster: &mut Roster) {
-        let (batches, start) = &mut self.listed;
-        instances.batches(&self.schedule, emit.path.as_ref(), &mut self.travelled, batches);
-        *start = roster.add(batches);
+        let (list, starts) = &mut self.listed;
+        instances.batches(&self.schedule, emit.path.as_ref(), &mut self.travelled, list);
+        *starts = [roster.add(list.batches.iter().copied()), roster.add(list.ways.iter().copied())];
     }
 
     /// The births that have been listed.
@@ -77,13 +77,13 @@ impl Births {
         if take(&mut self.is_cold) {
             self.drop_dead(store)?;
             self.follows_advance = false;
-        } else if self.listed.0.is_empty() {
+        } else if self.listed.0.batches.is_empty() {
             return Ok(());
         }
-        let (batches, start) = &self.listed;
+        let (BirthList { batches, .. }, [start, ways_start]) = &self.listed;
         let births = batches.last().map_or(0, |batch| batch.end);
         let (follows_advance, count) = (take(&mut self.follows_advance), batches.len() as u32);
-        store.run_births(&self.emit, births, follows_advance, &[start, &count, &births])
+        store.run_births(&self.emit, births, follows_advance, &[start, ways_start, &count, &births])
     }
 
     /// Slides the window past the dead, in a step with no births.

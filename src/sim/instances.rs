@@ -2,9 +2,9 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::roster::Roster;
+use super::roster::{ALIGNMENT, Roster};
 use super::schedule::{Batch, Schedule};
-use crate::layout::Rules;
+use crate::layout::{Data, Rules};
 use crate::scene::Path;
 
 crate::structure! {
@@ -21,13 +21,22 @@ crate::structure! {
 
     /// One instance's batch, among all those of a step.
     pub(super) struct InstanceBatch {
-        /// As `Emitter::travel`.
-        pub travel: [Vec3; 3],
         pub batch: Batch,
         /// The births in this batch and those before it.
         pub end: u32,
         pub instance: u32,
     }
+}
+
+/// Where a path puts an emitter within its instance: at the start, the middle and the end of a step.
+type Way = [Vec3; 3];
+
+/// One system's births in a step.
+#[derive(Default)]
+pub(super) struct BirthList {
+    pub batches: Vec<InstanceBatch>,
+    /// One for each batch, where the emitter has a path.
+    pub ways: Vec<Way>,
 }
 
 /// Tells an instance from the others that have had its row.
@@ -46,8 +55,9 @@ pub(crate) struct Pose {
 
 struct Row {
     pose: Pose,
-    /// Where it was at the end of the last step.
+    /// Where it was at the end of the last step, and how far it moved in that step.
     was_at: Vec3,
+    moved: Vec3,
     serial: u64,
     /// The step at whose end its own time is 0.
     first_step: i64,
@@ -80,7 +90,6 @@ pub(crate) struct Instances {
     spawned: u64,
     /// The last step that has been started.
     step: i64,
-    staged: Vec<Placement>,
 }
 
 impl Instances {
@@ -97,7 +106,6 @@ impl Instances {
             running: 0,
             spawned: 0,
             step,
-            staged: Vec::with_capacity(rows),
         }
     }
 
@@ -109,15 +117,12 @@ impl Instances {
         self.most_rows
     }
 
-    /// The batches of one system in a step: a flow and a burst for each instance.
-    pub(super) fn usual_batches(&self) -> usize {
-        2 * self.most
-    }
-
     /// The room in the roster for an effect of so many `systems`.
     pub(super) fn roster_bytes(&self, systems: usize) -> usize {
-        self.most_rows * Placement::layout().size(Rules::OpenCl)
-            + systems * self.usual_batches() * InstanceBatch::layout().size(Rules::OpenCl)
+        let each = InstanceBatch::device_size(Rules::OpenCl) + Way::device_size(Rules::OpenCl);
+        // A step seldom has more than a flow and a burst for each instance.
+        self.most_rows * Placement::device_size(Rules::OpenCl)
+            + systems * (2 * self.most * each + ALIGNMENT)
     }
 
     /// Starts an instance at the end of the next step, unless the most are running.
@@ -131,6 +136,7 @@ impl Instances {
         let row = Row {
             pose: Pose { position, rotation: Quat::IDENTITY, tint: Vec4::ONE },
             was_at: position,
+            moved: Vec3::ZERO,
             serial: self.spawned,
             first_step,
             last_birth_step,
@@ -199,18 +205,17 @@ impl Instances {
             free.extend(is_free.then_some(index));
             !is_free
         });
-        self.staged.clear();
-        self.staged.extend(self.rows.iter_mut().map(|row| {
+        roster.add(self.rows.iter_mut().map(|row| {
             let was_at = std::mem::replace(&mut row.was_at, row.pose.position);
+            row.moved = if row.first_step < step { row.pose.position - was_at } else { Vec3::ZERO };
             Placement {
                 position: row.pose.position,
-                moved: if row.first_step < step { row.pose.position - was_at } else { Vec3::ZERO },
+                moved: row.moved,
                 rotation: row.pose.rotation.into(),
                 tint: row.pose.tint,
                 is_removed: row.is_removed.into(),
             }
-        }));
-        roster.add(&self.staged)
+        }))
     }
 
     /// Whether any particle of the effect may exist.
@@ -224,9 +229,10 @@ impl Instances {
         schedule: &Schedule,
         path: Option<&Path>,
         travelled: &mut [f64],
-        into: &mut Vec<InstanceBatch>,
+        BirthList { batches, ways }: &mut BirthList,
     ) {
-        into.clear();
+        batches.clear();
+        ways.clear();
         let (mut end, mut timed) = (0u32, Vec::new());
         let first_step = |instance: u32| self.rows[instance as usize].first_step;
         // Instances of one age have the same timed births, and the same way along the path.
@@ -236,8 +242,7 @@ impl Instances {
             schedule.timed_batches(own_step, |batch| timed.push(batch));
             let way = path.map(|path| schedule.instants_of(own_step).map(|time| path.offset(time)));
             for &instance in peers {
-                let (row, placement) =
-                    (&self.rows[instance as usize], &self.staged[instance as usize]);
+                let row = &self.rows[instance as usize];
                 if self.step > row.last_birth_step {
                     continue;
                 }
@@ -245,16 +250,19 @@ impl Instances {
                 if own_step == 0 {
                     *travelled = 0.0;
                 }
-                let mut travel =
-                    [1.0, 0.5, 0.0].map(|back| placement.position - placement.moved * back);
-                if let Some(way) = way {
-                    travel =
-                        std::array::from_fn(|index| travel[index] + row.pose.rotation * way[index]);
-                }
-                let by_distance = schedule.distance_batch(own_step, &travel, travelled);
+                let way = way.map(|way| way.map(|offset| row.pose.rotation * offset));
+                let travel = || {
+                    let (straight, way) = (
+                        [1.0, 0.5, 0.0].map(|back| row.was_at - row.moved * back),
+                        way.unwrap_or_default(),
+                    );
+                    std::array::from_fn(|index| straight[index] + way[index])
+                };
+                let by_distance = schedule.distance_batch(own_step, travel, travelled);
                 for &batch in timed.iter().chain(&by_distance) {
                     end = end.saturating_add(batch.count);
-                    into.push(InstanceBatch { travel, batch, end, instance });
+                    batches.push(InstanceBatch { batch, end, instance });
+                    ways.extend(way);
                 }
             }
         }

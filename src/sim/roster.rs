@@ -8,6 +8,9 @@ use crate::Result;
 use crate::cl::{self, Buffer};
 use crate::layout::{self, Data, Rules};
 
+/// What a list starts at a multiple of, in bytes.
+pub(super) const ALIGNMENT: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Roster {
     staged: Vec<u8>,
@@ -31,10 +34,13 @@ impl Roster {
         Ok(())
     }
 
-    /// Adds `values`, whose size is a multiple of 16, and returns the byte at which they start.
-    pub fn add<T: Data>(&mut self, values: &[T]) -> u64 {
-        let start = self.staged.len();
-        layout::encode_onto(values, Rules::OpenCl, &mut self.staged);
+    /// Adds `values`, and returns the byte at which they start.
+    pub fn add<T: Data>(&mut self, values: impl IntoIterator<Item = T>) -> u64 {
+        let start = self.staged.len().next_multiple_of(ALIGNMENT);
+        self.staged.resize(start, 0);
+        for value in values {
+            layout::encode_onto(&[value], Rules::OpenCl, &mut self.staged);
+        }
         start as u64
     }
 

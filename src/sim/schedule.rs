@@ -137,15 +137,17 @@ impl Schedule {
 
     /// The births by distance in a step in which the emitter goes the way `travel`. They follow the
     /// timed ones. `travelled` carries the fraction of a birth from each step to the next.
+    #[inline]
     pub fn distance_batch(
         &self,
         step: i64,
-        travel: &[Vec3; 3],
+        travel: impl FnOnce() -> [Vec3; 3],
         travelled: &mut f64,
     ) -> Option<Batch> {
         if self.per_distance <= 0.0 {
             return None;
         }
+        let travel = travel();
         let distance = f64::from(travel[0].distance(travel[1]) + travel[1].distance(travel[2]));
         let middle = (step as f64 - 0.5) * self.step - self.start;
         let is_flowing = middle >= 0.0 && middle % self.repeat < self.duration;

@@ -88,6 +88,26 @@ fn a_moved_instance_spreads_its_births_and_a_stopped_one_dies_out() {
 }
 
 #[test]
+fn each_instance_follows_the_path_from_its_own_start_and_in_its_own_turn() {
+    let path = "path = { points = [[0, 0, 0], [1, 0, 0]], smooth = false }";
+    let (Engine { world, .. }, effect) =
+        &mut loaded(&format!("rate = 250, lifetime = 1, {path}"), 2);
+    world.spawn(*effect, Vec3::Z).unwrap();
+    world.step_to(10).unwrap();
+    let turned = world.spawn(*effect, -Vec3::Z).unwrap();
+    world.turn_to(turned, Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
+    let particles = after(world, 21);
+    assert_eq!(particles.len(), 75 + 50);
+    for Particle { position, age, .. } in particles {
+        let expected = match position.z > 0.0 {
+            true => Vec3::new(0.3 - age, 0.0, 1.0),
+            false => Vec3::new(0.0, 0.2 - age, -1.0),
+        };
+        assert!(position.abs_diff_eq(expected, 1e-5), "{position} is not {expected}");
+    }
+}
+
+#[test]
 fn removed_instances_vanish_and_their_handles_do_nothing() {
     let (Engine { world, .. }, effect) = &mut loaded("burst = 5, lifetime = 0.05", 40);
     let mut random = fastrand::Rng::with_seed(9);
