@@ -46,6 +46,8 @@ pub(crate) struct Screen {
     /// Ends the loop.
     pub is_closed: bool,
     is_covered: bool,
+    /// Since the last frame was shown.
+    is_resized: bool,
     refresh: Duration,
 }
 
@@ -63,7 +65,13 @@ impl Screen {
         {
             window.resize(size);
         }
-        Ok(Self { is_closed: false, is_covered: false, refresh: refresh_of(&window), window })
+        Ok(Self {
+            is_closed: false,
+            is_covered: false,
+            is_resized: false,
+            refresh: refresh_of(&window),
+            window,
+        })
     }
 
     fn note(&mut self, event: &WindowEvent) {
@@ -71,6 +79,7 @@ impl Screen {
             WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Resized(size) => {
                 self.window.resize(size);
+                self.is_resized = true;
                 self.request_frame();
             }
             WindowEvent::Moved(_) => self.refresh = refresh_of(&self.window),
@@ -113,7 +122,11 @@ impl Screen {
 
     /// Shows what has been drawn. Wayland then sends a hidden window no redraws, where the swap
     /// would block until it is shown.
-    pub fn present(&self) -> Result<()> {
+    pub fn present(&mut self) -> Result<()> {
+        // A driver may resize its buffers only at the swap, which leaves this frame at the old size.
+        if std::mem::take(&mut self.is_resized) {
+            self.request_frame();
+        }
         self.window.winit().pre_present_notify();
         self.window.swap()
     }

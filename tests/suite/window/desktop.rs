@@ -22,6 +22,7 @@ use crate::program;
 /// Waits until `look` finds something. The limit only turns a hang into a failure.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    println!("next: {what}");
     let start = Instant::now();
     loop {
         if let Some(found) = look() {
