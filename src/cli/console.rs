@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
 
-use emberglow::{Error, Result};
+use emberglow::interop::Interop;
+use emberglow::{Error, Result, Scene, World};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 use serde::Serialize;
@@ -59,4 +61,12 @@ pub fn progress(frames: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// Starts `scene`. A terminal says meanwhile why that may take long.
+pub fn start_world(interop: &Interop, scene: &Scene) -> Result<World> {
+    let notice = progress(0).with_message("preparing the scene; its first run compiles kernels");
+    notice.set_style(ProgressStyle::default_spinner());
+    notice.enable_steady_tick(Duration::from_millis(100));
+    World::new(interop, scene)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use emberglow::platform::Headless;
-use emberglow::{Error, Place, Result, Scene, World, capture};
+use emberglow::{Error, Place, Result, Scene, capture};
 
 use super::options::{DeviceOptions, SceneOptions};
 use super::{Status, console, interrupt};
@@ -39,7 +39,7 @@ impl Export {
 
         let headless = Headless::new(&self.device.interop())?;
         log::info!("{}", headless.interop());
-        let mut world = World::new(headless.interop(), scene)?;
+        let mut world = console::start_world(headless.interop(), scene)?;
         let bar = console::progress(self.frame.into());
         while world.frame() < self.frame.into() {
             world.step()?;

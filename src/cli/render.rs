@@ -7,7 +7,7 @@ use std::time::Instant;
 use clap::{Args, value_parser};
 use emberglow::capture::{self, FileFormat, Recorder};
 use emberglow::platform::Headless;
-use emberglow::{Offscreen, Result, Scene, World};
+use emberglow::{Offscreen, Result, Scene};
 
 use super::options::{DeviceOptions, SceneOptions};
 use super::{Status, console, interrupt, values};
@@ -73,7 +73,7 @@ impl Render {
         let headless = Headless::new(&self.device.interop())?;
         log::info!("{}", headless.interop());
         let mut offscreen = Offscreen::new(headless.interop(), options.size, self.supersample)?;
-        let mut world = World::new(headless.interop(), scene)?;
+        let mut world = console::start_world(headless.interop(), scene)?;
 
         let (count, start) = (recorder.frame_count(), Instant::now());
         let bar = console::progress(options.frames.end - 1);
