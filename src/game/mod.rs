@@ -27,7 +27,7 @@ pub use mark::{Mark, Point, srgb};
 pub use replay::Replay;
 pub use script::Script;
 
-use crate::{Error, Place, Result, Scene, World};
+use crate::{Error, Place, Result, Scene, World, interop};
 
 const PNG_SIZE: [u32; 2] = [640, 360];
 const PNG_FRAME: u64 = 120;
@@ -39,6 +39,7 @@ pub struct Game {
     title: String,
     scene: Scene,
     size: Option<[u32; 2]>,
+    interop: interop::Options,
     script: Script,
     frame: u64,
 }
@@ -46,13 +47,26 @@ pub struct Game {
 impl Game {
     /// `scene` gives the camera, the picture's settings and the length of a step.
     pub fn new(title: impl Into<String>, scene: Scene) -> Self {
-        Self { title: title.into(), scene, size: None, script: Script::new(), frame: PNG_FRAME }
+        Self {
+            title: title.into(),
+            scene,
+            size: None,
+            interop: Default::default(),
+            script: Script::new(),
+            frame: PNG_FRAME,
+        }
     }
 
     /// The window's width and height, before the desktop's scale factor.
     #[must_use]
     pub fn size(self, size: [u32; 2]) -> Self {
         Self { size: Some(size), ..self }
+    }
+
+    /// The route and the OpenCL device. The default is the best that work.
+    #[must_use]
+    pub fn interop(self, interop: interop::Options) -> Self {
+        Self { interop, ..self }
     }
 
     /// What `--png` shows: `frame`, as `script` plays it. The default is frame 120 with no input.
@@ -82,7 +96,7 @@ impl Game {
         }
         let no_file = || Error::input(Place::named("--png"), "give the file to write after it");
         let path = arguments.next().ok_or_else(no_file)?;
-        let mut replay = Replay::new(&self.scene, self.script, PNG_SIZE)?;
+        let mut replay = Replay::with_options(&self.scene, self.script, PNG_SIZE, &self.interop)?;
         let step = start(replay.world())?;
         replay.play_to(self.frame, step)?;
         replay.picture()?.save(path)

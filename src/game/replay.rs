@@ -35,7 +35,17 @@ pub struct Replay {
 impl Replay {
     /// Brings `scene` to frame 0 on the best device, for pictures of `size` pixels.
     pub fn new(scene: &Scene, script: Script, size: [u32; 2]) -> Result<Self> {
-        let headless = Headless::new(&interop::Options::default())?;
+        Self::with_options(scene, script, size, &interop::Options::default())
+    }
+
+    /// The same, on the route and the device that `options` choose.
+    pub fn with_options(
+        scene: &Scene,
+        script: Script,
+        size: [u32; 2],
+        options: &interop::Options,
+    ) -> Result<Self> {
+        let headless = Headless::new(options)?;
         let output = Layer::new(headless.interop().gl(), size, Format::Rgba8)?;
         let mut session = Session::new(headless.interop(), scene, size)?;
         session.seat.script = Some(script);

@@ -13,7 +13,7 @@ use super::{Canvas, Game, Input, Key};
 use crate::gl::draw::Surface;
 use crate::platform::event_loop::{self, Occupant, Screen, Setup};
 use crate::render::Encoding;
-use crate::{Error, Result, Scene, World, interop};
+use crate::{Error, Result, Scene, World};
 
 impl Game {
     pub(super) fn open<Step>(self, start: impl FnOnce(&mut World) -> Result<Step>) -> Result<()>
@@ -26,7 +26,7 @@ impl Game {
         let setup = Setup {
             title: &self.title,
             size: self.size.map(|size| LogicalSize::<u32>::from(size).into()),
-            interop: &interop::Options::default(),
+            interop: &self.interop,
             without_display: "--png FILE",
         };
         event_loop::run(&setup, |screen| {

@@ -9,6 +9,7 @@ mod window;
 use emberglow::capture::Picture;
 use emberglow::game::{Key, Replay, Script};
 use emberglow::glam::{Vec2, Vec3, vec2};
+use emberglow::interop::Options;
 use emberglow::{Camera, Scene};
 
 use crate::engine::assert_near;
@@ -39,6 +40,13 @@ fn moments(picture: &Picture, channel: usize) -> (f64, Vec2) {
 #[test]
 fn the_first_game_is_at_most_25_lines() {
     assert!(include_str!("../../examples/first_game.rs").lines().count() <= 25);
+}
+
+#[test]
+fn a_replay_keeps_to_the_device_that_it_is_given() {
+    let (scene, options) = (Scene::parse(FLAT).unwrap(), Options::default().with_device("abacus"));
+    let error = Replay::with_options(&scene, Script::new(), [8, 8], &options).unwrap_err();
+    assert!(error.to_string().contains("abacus"), "{error}");
 }
 
 #[test]
