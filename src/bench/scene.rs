@@ -38,6 +38,8 @@ pub struct Report {
     pub frame_p95_ms: f64,
     /// The median of a step alone.
     pub simulate_ms: f64,
+    /// The simulated seconds that such steps cover in a second.
+    pub simulated_s_per_s: f64,
     /// The median of drawing alone. It has the hand-over, unless the picture is of points alone.
     pub draw_ms: f64,
     /// The median of bloom and tone mapping alone, with the hand-over for such a picture.
@@ -86,6 +88,7 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
         frame_ms: quantile(&frames, 0.5),
         frame_p95_ms: quantile(&frames, 0.95),
         simulate_ms,
+        simulated_s_per_s: scene.dt / (simulate_ms / 1e3),
         draw_ms,
         develop_ms,
         lit_share,
@@ -114,7 +117,11 @@ impl fmt::Display for Report {
             self.frames,
             self.frame_p95_ms
         )?;
-        writeln!(f, "  simulate {:.3} ms", self.simulate_ms)?;
+        writeln!(
+            f,
+            "  simulate {:.3} ms, or {:.2} simulated seconds a second",
+            self.simulate_ms, self.simulated_s_per_s
+        )?;
         writeln!(f, "  draw     {:.3} ms", self.draw_ms)?;
         write!(f, "  develop  {:.3} ms", self.develop_ms)?;
         match self.classic_frame_ms {

@@ -219,6 +219,8 @@ fn bench_prints_one_object() {
     assert_eq!(report["route"], "copy");
     assert!(report["particles"].as_u64() >= Some(2500), "{report}");
     assert!(report["frame_ms"].is_f64(), "{report}");
+    let [ms, pace] = ["simulate_ms", "simulated_s_per_s"].map(|key| report[key].as_f64().unwrap());
+    crate::engine::assert_near(ms * pace, 1e3 / 60.0, 1e-6);
 }
 
 #[test]
