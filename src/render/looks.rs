@@ -20,8 +20,6 @@ pub(crate) struct Looks {
     /// One for each system.
     pub systems: Vec<Look>,
     pub solids: Option<Solids>,
-    /// Whether anything is opaque.
-    pub has_depth: bool,
 }
 
 /// The colliders that are drawn.
@@ -53,18 +51,33 @@ impl Looks {
             (solids, more) => *solids = solids.take().or(more),
         }
         self.systems.append(&mut later.systems);
-        self.has_depth |= later.has_depth;
+    }
+
+    /// Puts `first` in place of as many systems at the start.
+    pub fn replace_first(&mut self, first: Self) {
+        let count = first.systems.len();
+        let mut later = std::mem::replace(self, first);
+        later.systems.drain(..count);
+        later.solids = later.solids.and_then(|mut solids| {
+            solids.each.retain(|solid| solid.system >= count);
+            solids.each.iter_mut().for_each(|solid| solid.system -= count);
+            (!solids.each.is_empty()).then_some(solids)
+        });
+        self.append(later);
+    }
+
+    /// Whether anything is opaque.
+    pub fn has_depth(&self) -> bool {
+        self.solids.is_some() || self.systems.iter().any(|look| look.is_opaque)
     }
 
     /// Whether anything writes depth, or fades against it.
     pub fn uses_depth(&self) -> bool {
-        self.has_depth || self.systems.iter().any(|look| look.is_soft)
+        self.has_depth() || self.systems.iter().any(|look| look.is_soft)
     }
 
     pub fn new(context: &gl::Context, scene: &Scene, assets: &[Assets]) -> Result<Self> {
         let solids = Solids::new(context, assets)?;
-        let is_opaque = |system: &scene::System| system.draw.blending() == scene::Blend::Opaque;
-        let has_depth = solids.is_some() || scene.system.iter().any(is_opaque);
         let mut programs = Programs::default();
         let mut textures = HashMap::new();
         let mut systems = Vec::new();
@@ -89,9 +102,10 @@ impl Looks {
                 grid: assets.look.grid,
                 model: assets.look.mesh.as_ref().map(|mesh| model(context, mesh)).transpose()?,
                 is_soft,
+                is_opaque: system.draw.blending() == scene::Blend::Opaque,
             });
         }
-        Ok(Self { systems, solids, has_depth })
+        Ok(Self { systems, solids })
     }
 }
 

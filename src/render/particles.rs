@@ -23,6 +23,7 @@ pub(crate) struct Look {
     pub(super) model: Option<Model>,
     /// Whether it reads the depth, in place of being tested against it.
     pub(super) is_soft: bool,
+    pub(super) is_opaque: bool,
 }
 
 impl Look {

@@ -93,6 +93,9 @@ pub(super) fn bytes_per_particle(system: &scene::System) -> u64 {
     }
 }
 
+/// There is room to sort this many of a system's particles from its first picture on.
+const LEAST_SORT_ROOM: usize = 1 << 16;
+
 /// Where systems are sorted, one after another. It holds nothing until one is.
 #[derive(Default)]
 pub(crate) struct Order {
@@ -111,8 +114,9 @@ impl Order {
     ) -> Result<&Buffer<u32>> {
         // With no particles it sorts two spare pairs, to have the kernel compiled.
         let pairs = if span == 0 { 2 } else { span };
-        self.keys_and_offsets.take_if(|[keys, _]| keys.len() < pairs);
-        let buffer = || Buffer::new(&store.context, (2 * span).min(store.capacity as usize).max(2));
+        let room = |wanted: usize| wanted.max(LEAST_SORT_ROOM).min(store.capacity as usize).max(2);
+        self.keys_and_offsets.take_if(|[keys, _]| keys.len() < room(span));
+        let buffer = || Buffer::new(&store.context, room(2 * span));
         let [keys, offsets] = match &mut self.keys_and_offsets {
             Some(buffers) => &*buffers,
             none => &*none.insert([buffer()?, buffer()?]),
@@ -121,6 +125,7 @@ impl Order {
             Some(sorter) => sorter,
             none => none.insert(Sorter::new(&store.context)?),
         };
+        sorter.reserve(keys.len())?;
         store.run(rank, span as u32, &[view, keys, offsets])?;
         sorter.sort(keys, offsets, pairs)?;
         Ok(offsets)
@@ -138,8 +143,6 @@ pub(super) struct Drawing {
     history: Option<History>,
     /// Until sprites have been filled, which the first picture does even with none.
     is_cold: Cell<bool>,
-    growth: f32,
-    mean_size: f32,
 }
 
 impl Drawing {
@@ -159,8 +162,6 @@ impl Drawing {
             record_history: record_history.map(|kernel| (kernel, draw.trail.clone())),
             history: None,
             is_cold: Cell::new(true),
-            growth: plan.settings.look.growth,
-            mean_size: plan.settings.look.size.element_sum() / 2.0,
         })
     }
 
@@ -208,12 +209,12 @@ impl System {
 
     /// What `--scale` has multiplied the particles' size by.
     pub fn growth(&self) -> f32 {
-        self.drawing.growth
+        self.settings.look.growth
     }
 
     /// The particles' mean diameter.
     pub fn mean_size(&self) -> f32 {
-        self.drawing.mean_size
+        self.settings.look.size.element_sum() / 2.0
     }
 
     /// Writes the sprites of the particles, whose [`span`](Self::span) this is, in the order of drawing.

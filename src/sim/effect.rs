@@ -118,7 +118,9 @@ impl Simulation {
             return Ok(false);
         }
         let mut pairs = systems.iter_mut().zip(scene.system.iter().zip(plans));
-        pairs.try_for_each(|(system, (keys, plan))| system.update(keys, plan)).map(|()| true)
+        pairs.try_for_each(|(system, (keys, plan))| system.update(keys, plan))?;
+        self.effects[0].gravity.iter_mut().for_each(|gravity| gravity.update(scene));
+        Ok(true)
     }
 
     /// Starts the step of every instance, and tells the device of them all.

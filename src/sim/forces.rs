@@ -55,6 +55,23 @@ pub(super) fn describe(
     Ok(std::array::from_fn(|index| forces.get(index).copied().unwrap_or_default()))
 }
 
+/// The force that `keys` have `planned`, with its position or its vector set to `to`. `None` for a
+/// kind that has neither.
+pub(super) fn moved(keys: &scene::Force, planned: Force, to: Vec3) -> Option<Force> {
+    use scene::Force::*;
+    Some(match keys {
+        Custom(_) | Drag(_) | Turbulence(_) => return None,
+        Gravity(_) | Attractor(_) | Vortex(_) | Radial(_) | Field(_) => {
+            Force { vector: to, ..planned }
+        }
+        Wind(wind) => Force { vector: to, strength: wind.gusts * to.length(), ..planned },
+        // The middle of a line or a mesh is off the position.
+        Target(target) => {
+            Force { vector: to + (planned.vector - Vec3::from(target.position)), ..planned }
+        }
+    })
+}
+
 fn can_drag(force: &scene::Force) -> bool {
     match force {
         scene::Force::Drag(_) | scene::Force::Wind(_) | scene::Force::Target(_) => true,

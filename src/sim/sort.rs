@@ -73,6 +73,16 @@ impl Sorter {
         })
     }
 
+    /// Makes sure that sorts of up to so many `pairs` allocate nothing.
+    pub fn reserve(&mut self, pairs: usize) -> Result<()> {
+        // Scratch that is too small is freed before more is allocated.
+        self.scratch.take_if(|scratch| scratch.keys.len() < pairs);
+        if self.scratch.is_none() {
+            self.scratch = Some(Scratch::new(&self.context, self.method, pairs)?);
+        }
+        Ok(())
+    }
+
     /// Starts to sort the first `count` pairs by ascending key, in place, without waiting. Pairs
     /// with equal keys keep their order. `keys` and `values` are two different buffers.
     pub fn sort(&mut self, keys: &Buffer<u32>, values: &Buffer<u32>, count: usize) -> Result<()> {
@@ -84,15 +94,11 @@ impl Sorter {
         if count < 2 {
             return Ok(());
         }
-        // Scratch that is too small is freed before more is allocated.
-        let scratch = match self.scratch.take().filter(|scratch| scratch.keys.len() >= count) {
-            Some(scratch) => scratch,
+        if self.scratch.as_ref().is_none_or(|scratch| scratch.keys.len() < count) {
             // With some to spare, so that a count that creeps up seldom allocates.
-            None => Scratch::new(&self.context, self.method, (count + count / 4).min(room))?,
-        };
-        let outcome = self.launch([keys, values], &scratch, count);
-        self.scratch = Some(scratch);
-        outcome
+            self.reserve((count + count / 4).min(room))?;
+        }
+        self.scratch.iter().try_for_each(|scratch| self.launch([keys, values], scratch, count))
     }
 
     /// The passes are even in number, so the pairs end where they began.

@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 use super::plan::Plan;
-use super::shared::Settings;
-use super::{System, custom};
+use super::{System, custom, forces, interaction};
 use crate::scene::{self, suggest};
 use crate::{Error, Result};
 
@@ -20,7 +19,12 @@ impl System {
     /// Sets a force's position, or the vector of one that has none.
     pub fn move_force(&mut self, index: usize, position: Vec3) -> Result<()> {
         self.require("World::move_force", "force", index, self.description.force.len())?;
-        self.settings.forces[index].vector = position;
+        let keys = &self.description.force[index];
+        let moved = forces::moved(keys, self.planned_forces[index], position);
+        self.settings.forces[index] = moved.ok_or_else(|| {
+            let message = format!("force {index} of `{}` has no position or vector", self.name());
+            Error::misuse("World::move_force", message)
+        })?;
         Ok(())
     }
 
@@ -88,16 +92,8 @@ impl System {
             && plan.capacity <= self.store.capacity.into()
             && plan.tables.values().len() == self.store.tables_len()
             && keys.capacity == self.description.capacity
-            && keys.interaction == self.description.interaction
+            && interaction::can_become(&self.description, keys, plan)
             && keys.draw.trail == self.description.draw.trail
             && keys.report == self.description.report
-    }
-
-    pub(super) fn update(&mut self, keys: &scene::System, plan: Plan) -> Result<()> {
-        self.store.write_tables(0, plan.tables.values())?;
-        self.settings = Settings { capacity: self.store.capacity, ..plan.settings };
-        self.description = keys.clone();
-        self.births.schedule = plan.schedule;
-        self.store.set_settings(&self.settings)
     }
 }

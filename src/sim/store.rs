@@ -58,6 +58,11 @@ impl Store {
         &self.rings[self.ring_in_use.get()]
     }
 
+    /// As the device has them.
+    pub(super) fn settings(&self) -> &Settings {
+        &self.sent
+    }
+
     /// Sends `settings` to the device, unless it has them.
     pub(super) fn set_settings(&mut self, settings: &Settings) -> Result<()> {
         if self.sent == *settings {

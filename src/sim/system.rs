@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::births::Births;
 use super::colliders;
 use super::drawing::Drawing;
+use super::forces::Force;
 use super::instances::Instances;
 use super::interaction::{self, Solver};
 use super::link::Channel;
@@ -18,7 +19,7 @@ use super::shared::{Frame, Record, Ring, Settings};
 use super::steering::Shift;
 use super::store::Store;
 use crate::cl::{self, Buffer, Kernel};
-use crate::scene;
+use crate::scene::{self, MAX_FORCES};
 use crate::{Particle, Result};
 
 /// The particles that are read back at a time.
@@ -36,6 +37,8 @@ pub(crate) struct System {
     pub(super) recipe: Recipe,
     /// As the next step will have them.
     pub(super) settings: Settings,
+    /// Before a program has moved any.
+    pub(super) planned_forces: [Force; MAX_FORCES],
     /// One for each collider.
     pub(super) shifts: Vec<Shift>,
     /// The place and the number of the pointer's births in the next step.
@@ -71,6 +74,7 @@ impl System {
             reporters: description.report.iter().map(reporter).collect::<Result<_>>()?,
             description: description.clone(),
             settings: plan.settings,
+            planned_forces: plan.settings.forces,
             store: Store::new(&context, &plan)?,
             drawing: Drawing::new(program, description, &plan)?,
             scale: plan.scale,
@@ -88,6 +92,19 @@ impl System {
             can_overflow: plan.can_overflow,
             has_reported_overflow: Cell::new(false),
         })
+    }
+
+    /// Takes the numbers of `keys`, which it [`can_become`](Self::can_become). The pointer stays.
+    pub(super) fn update(&mut self, keys: &scene::System, plan: Plan) -> Result<()> {
+        self.store.write_tables(0, plan.tables.values())?;
+        self.solver.iter_mut().for_each(|solver| solver.update(keys, &plan));
+        let Settings { capacity, pointer, pointer_pull, .. } = self.settings;
+        self.settings = Settings { capacity, pointer, pointer_pull, ..plan.settings };
+        self.planned_forces = plan.settings.forces;
+        self.description = keys.clone();
+        self.births.schedule = plan.schedule;
+        self.can_overflow |= plan.can_overflow;
+        self.store.set_settings(&self.settings)
     }
 
     pub fn name(&self) -> &str {

@@ -10,6 +10,9 @@ use crate::{Error, Result, Scene};
 const MOST_INSTANCES: u32 = 1 << 20;
 
 /// A scene's systems, compiled, in the [`World`] that loaded them.
+///
+/// It stands for a place in the order of loading. So events compare equal between two runs of a
+/// game, and in another world it names whichever effect has that place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Effect(usize);
 
@@ -132,7 +135,10 @@ impl World {
     }
 
     /// Starts an instance, whose time 0 is the end of the next step. This compiles and allocates
-    /// nothing. It ends by itself once its emission is over and its last particle has died.
+    /// nothing.
+    ///
+    /// It ends by itself once its emission is over and the longest `lifetime` has passed, with
+    /// those of its sub-emitters. With no `lifetime` it runs until it is removed.
     pub fn spawn(&mut self, effect: Effect, position: Vec3) -> Result<Instance> {
         let wrong = |message: String| Error::misuse("World::spawn", message);
         let instances = self.simulation.instances_mut(effect.0);
@@ -185,6 +191,7 @@ impl World {
     }
 
     /// Sets the position of a system's force, counted from 0. For gravity and wind, it sets their vector.
+    /// Drag, turbulence and custom forces have neither, and give an error.
     pub fn move_force(
         &mut self,
         effect: Effect,

@@ -112,7 +112,7 @@ impl Embedded {
         light.draw_among(painter, world, (host.camera(), shot), scenery)?;
         let picture = host.picture(&world.scene);
         compositor.draw((painter, programs), light.texture()?, &picture, &target)?;
-        match depth.zip(light.depth()).filter(|_| world.looks.has_depth) {
+        match depth.zip(light.depth()).filter(|_| world.looks.has_depth()) {
             Some((depth, drawn)) => depth.hand_back(painter, drawn, &target),
             None => Ok(()),
         }

@@ -78,20 +78,22 @@ impl World {
 
     /// Gives the running particles the numbers, colours and curves of `scene`, and compiles no
     /// kernel. Returns false, and changes nothing, where the change needs a new world.
+    ///
+    /// The scene's forces and parameters lose what the program has set. Loaded effects stay as they are.
     pub fn update(&mut self, scene: &Scene) -> Result<bool> {
         self.update_with(scene, &scene.load_assets()?)
     }
 
     pub(crate) fn update_with(&mut self, scene: &Scene, assets: &[Assets]) -> Result<bool> {
         let timing = |scene: &Scene| (scene.dt, scene.substeps, scene.scale);
-        let has_effects = self.simulation.systems().len() != self.scene.system.len();
-        if has_effects || timing(scene) != timing(&self.scene) {
+        if timing(scene) != timing(&self.scene) {
             return Ok(false);
         }
         let looks = Looks::new(self.interop.gl(), scene, assets)?;
         let is_taken = self.simulation.update(scene, assets)?;
         if is_taken {
-            (self.scene, self.looks) = (scene.clone(), looks);
+            self.scene = scene.clone();
+            self.looks.replace_first(looks);
         }
         Ok(is_taken)
     }

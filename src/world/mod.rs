@@ -99,7 +99,8 @@ impl World {
         Prepared::new(interop.cl(), scene, &assets)?.into_world(interop, scene, &assets)
     }
 
-    /// Advances one frame of `dt`. It does not wait for the device.
+    /// Advances one frame of `dt`. It does not wait for that frame to finish, though gravity,
+    /// fluids and flocks wait for the one before.
     pub fn step(&mut self) -> Result<()> {
         (0..self.scene.substeps).try_for_each(|_| self.simulation.step())?;
         self.frame += 1;

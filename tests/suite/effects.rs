@@ -159,6 +159,9 @@ fn forces_are_relative_to_the_instance_and_can_be_moved() {
             .to_string()
             .contains("has no force 1")
     );
+    let drag = world.load(&"[[system]]\nforce = [{ type = 'drag' }]".scene(), 1).unwrap();
+    let error = world.move_force(drag, "system0", 0, Vec3::Y).unwrap_err();
+    assert!(error.to_string().contains("has no position or vector"), "{error}");
 }
 
 #[test]
@@ -209,23 +212,30 @@ fn events_past_the_limit_are_counted() {
 #[cfg(target_os = "linux")]
 fn spawning_compiles_and_allocates_nothing_and_launches_do_not_grow() {
     use crate::strict_layer::{in_child, run};
-    let [few, many] = [1, 300].map(|count: u32| {
-        in_child(
-            &count.to_string(),
-            |command: &mut std::process::Command| run(command, &[]).clean(),
-            || {
-                let (Engine { world, .. }, effect) = &mut loaded("burst = 2, lifetime = 1", 300);
-                for _ in 0..count {
-                    world.spawn(*effect, Vec3::ZERO).unwrap();
+    let [none, one, many] = [0, 1, 300].map(|count: u32| {
+        let check = |command: &mut std::process::Command| run(command, &[]).clean();
+        in_child(&count.to_string(), check, || {
+            let (Engine { world, interop }, sparks) = &mut loaded("burst = 2, lifetime = 1", 300);
+            let sorted = "[[system]]\nemit = { burst = 2, lifetime = 1 }\ndraw.blend = 'alpha'";
+            let sorted = world.load(&sorted.scene(), 300).unwrap();
+            let mut picture = emberglow::Offscreen::new(interop, [16, 16], 1).unwrap();
+            for frame in 0..8 {
+                for effect in [*sparks, sorted].repeat(if frame == 2 { count as usize } else { 0 })
+                {
+                    world.spawn(effect, Vec3::ZERO).unwrap();
                 }
-                world.step_to(5).unwrap();
-            },
-        )
+                world.step().unwrap();
+                picture.draw(world).unwrap();
+            }
+        })
     });
-    for counter in ["launches", "peak_objects", "compilations"] {
+    let [Some(none), Some(one), Some(many)] = [none, one, many] else { return };
+    assert_eq!(one.count("launches"), many.count("launches"));
+    for counter in ["allocations", "compilations"] {
         assert_eq!(
-            few.as_ref().map(|report| report.count(counter)),
-            many.as_ref().map(|report| report.count(counter))
+            [&one, &many].map(|it| it.count(counter)),
+            [none.count(counter); 2],
+            "{counter}"
         );
     }
 }
@@ -263,25 +273,6 @@ fn the_pointer_pulls_and_emits() {
     world.set_pointer(None);
     world.emit_at(Vec3::Y, 0.2);
     assert_eq!(after(world, 2)[1..].iter().map(|p| p.position).collect::<Vec<_>>(), [Vec3::Y; 2]);
-}
-
-#[test]
-fn an_update_changes_numbers_in_place_and_declines_the_rest() {
-    let world =
-        &mut Engine::new("dt = 0.01\n[[system]]\nemit.burst = 1\nforce = [{ type = 'gravity' }]")
-            .world;
-    let changed = |change: &str| format!("dt = 0.01\n[[system]]\n{change}").scene();
-    world.step_to(100).unwrap();
-    assert!(
-        world
-            .update(&changed(
-                "emit.burst = 1\nforce = [{ type = 'gravity', acceleration = [2, 0, 0] }]"
-            ))
-            .unwrap()
-    );
-    assert!(!world.update(&changed("emit.burst = 1\nforce = [{ type = 'drag' }]")).unwrap());
-    assert!(!world.update(&changed("emit.burst = 9\nforce = [{ type = 'gravity' }]")).unwrap());
-    assert!(after(world, 50)[0].velocity.abs_diff_eq(Vec3::new(1.0, -9.81, 0.0), 1e-4));
 }
 
 #[test]

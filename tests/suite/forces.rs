@@ -5,7 +5,7 @@ use std::fmt::Write;
 use emberglow::Particle;
 use emberglow::glam::{Vec3, vec3};
 
-use crate::engine::{Engine, SceneFile, assert_near, particles};
+use crate::engine::{Engine, SceneFile, assert_near, interop, particles};
 
 /// A position and a velocity.
 pub type Start = (Vec3, Vec3);
@@ -53,10 +53,13 @@ fn field_file() -> String {
 
 /// Runs particles under `force`, which takes the place `slot` among the idle ones.
 fn run(slot: usize, force: &str, starts: &[Start], dt: f64, frame: u64) -> Vec<Particle> {
+    particles(&among_idle(slot, force, starts, dt), frame)
+}
+
+fn among_idle(slot: usize, force: &str, starts: &[Start], dt: f64) -> SceneFile {
     let mut forces = IDLE.map(|keys| format!("{{ {keys} }}"));
     forces[slot] = format!("{{ {force} }}");
-    let scene = probes(dt, starts, &format!("force = [{}]", forces.join(", ")));
-    particles(&scene.with("field.fga", field_file()), frame)
+    probes(dt, starts, &format!("force = [{}]", forces.join(", "))).with("field.fga", field_file())
 }
 
 /// Checks the acceleration of a particle at rest at each place.
@@ -172,6 +175,37 @@ fn a_target_pulls_towards_the_nearest_point_of_each_shape() {
     ];
     let mesh = "type = 'mesh', file = 'builtin:cube', scale = 2, resolution = 16";
     assert_pulls(10, &target(mesh), &cases, 1e-2);
+}
+
+#[test]
+fn a_moved_force_acts_as_one_that_the_scene_puts_there() {
+    let (interop, starts) = (interop(), [(vec3(0.2, 0.3, 0.1), Vec3::ZERO)]);
+    let tetrahedron = "v 3 3 3\nv 4 3 3\nv 3 4 3\nv 3 3 4\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    for (slot, keys) in [
+        (0, "type = 'vortex', position"),
+        (1, "type = 'radial', position"),
+        (3, "type = 'wind', gusts = 1, velocity"),
+        (4, "type = 'field', file = 'field.fga', size = [9, 9, 9], center"),
+        (7, "type = 'target', shape.type = 'box', position"),
+        (
+            9,
+            "type = 'target', shape = { type = 'line', from = [0, 1, 0], to = [0, 4, 0] }, position",
+        ),
+        (
+            10,
+            "type = 'target', shape = { type = 'mesh', file = 'off.obj', resolution = 8 }, position",
+        ),
+    ] {
+        let [mut moved, mut placed] = ["[0.5, 0, 0]", "[1, -2, 3]"].map(|at| {
+            let scene = among_idle(slot, &format!("{keys} = {at}"), &starts, 0.01);
+            Engine::on(&interop, &scene.with("off.obj", tetrahedron))
+        });
+        for to in [Vec3::splat(70.0), vec3(1.0, -2.0, 3.0)] {
+            moved.world.move_force(moved.world.main_effect(), "system0", slot, to).unwrap();
+        }
+        let [moved, placed] = [&mut moved, &mut placed].map(|it| it.particles(1)[0].velocity);
+        assert!(moved.distance(placed) < 1e-5 * placed.length(), "{keys}: {moved}, {placed}");
+    }
 }
 
 #[test]

@@ -217,9 +217,12 @@ fn a_crowd_in_one_cell_pulls_as_a_ball() {
          emit = { burst = 100_000, position = [1000.001, 0.001, 0.001], shape = { type = 'sphere', radius = 5e-4 } }",
         1,
     );
-    // At the edge of an even ball, the pull is its mass over the square of its radius.
+    // The ball is softened by its radius over twice the opening, and its radius is the diagonal of
+    // its box. The pull is then strongest at its edge.
+    let (radius, softening) = (5e-4, 5e-4 * 3f64.sqrt() / 1.2);
+    let edge = 1e5 * radius / f64::hypot(radius, softening).powi(3);
     let fastest = quantile(crowd.iter().map(|body| body.velocity.length().into()), 1.0);
-    assert!((0.05..1.0).contains(&(fastest / (1e-9 * 1e5 / 25e-8))), "{fastest}");
+    assert_near(fastest / (1e-9 * edge), 1.0, 0.05);
 }
 
 #[test]

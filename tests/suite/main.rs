@@ -44,5 +44,6 @@ mod smoke;
 #[cfg(target_os = "linux")]
 mod strict_layer;
 mod sub_emitters;
+mod updates;
 #[cfg(all(target_os = "linux", feature = "cli"))]
 mod window;

@@ -126,14 +126,26 @@ fn particles_take_on_the_airs_velocity_at_any_scale_and_only_in_the_box() {
 }
 
 #[test]
-fn a_thin_ceiling_holds_smoke_back() {
-    let above = |system: &str| {
+fn a_thin_ceiling_holds_smoke_back_also_when_it_comes_later() {
+    let under_ceiling = |y: i32| {
         let keys = "cooling = 0\nsource = [{ position = [0, -0.5, 0], velocity = [0, 2, 0] }]";
-        let light = light(&boxed(keys, system), 45, [32, 32]);
+        let ceiling = format!("{{ type = 'box', center = [0, {y}, 0], size = [9, 0, 9] }}");
+        boxed(keys, &format!("collider = [{ceiling}]")).scene()
+    };
+    let above = |y: i32, change: &dyn Fn(&mut World)| {
+        let mut engine = Engine::new(&under_ceiling(y));
+        engine.world.step().unwrap();
+        change(&mut engine.world);
+        let light = engine.light(45, [32, 32]);
         light.placed().filter(|([_, y], _)| *y < 14).map(|(_, pixel)| pixel.w).sum::<f32>()
     };
-    assert!(above("") > 20.0);
-    assert_eq!(above("collider = [{ type = 'box', size = [9, 0, 9] }]"), 0.0);
+    assert!(above(5, &|_| ()) > 20.0);
+    assert_eq!(above(0, &|_| ()), 0.0);
+    assert_eq!(above(5, &|world| assert!(world.update(&under_ceiling(0)).unwrap())), 0.0);
+    let place = |world: &mut World| {
+        world.place_collider(world.main_effect(), "system0", 0, Vec3::Y * -5.0).unwrap();
+    };
+    assert_eq!(above(5, &place), 0.0);
 }
 
 #[test]
@@ -146,6 +158,21 @@ fn a_piston_pushes_the_air_before_it() {
         path = { points = [[0, 0, 0], [0, 0.5, 0]], seconds = 1 }";
     let keys = "walls = 'none'\ncoupling = 40\nvorticity = 0";
     let velocity = particles(&boxed(keys, system), 25)[0].velocity;
+    assert!((0.3..0.8).contains(&velocity.y) && velocity.x.abs() < 0.02, "{velocity}");
+}
+
+#[test]
+fn a_collider_that_a_program_moves_pushes_the_air_as_one_on_a_path_does() {
+    let system = "emit = { burst = 1, position = [0, -0.3, 0] }
+        collider = [{ type = 'box', center = [0, -0.8, 0], size = [9, 0.4, 9] }]";
+    let mut engine = Engine::new(&boxed("walls = 'none'\ncoupling = 40\nvorticity = 0", system));
+    let world = &mut engine.world;
+    for frame in 1..=25 {
+        let offset = Vec3::Y * 0.5 * frame as f32 / 60.0;
+        world.move_collider(world.main_effect(), "system0", 0, offset).unwrap();
+        world.step().unwrap();
+    }
+    let velocity = engine.particles(25)[0].velocity;
     assert!((0.3..0.8).contains(&velocity.y) && velocity.x.abs() < 0.02, "{velocity}");
 }
 

@@ -7,7 +7,7 @@ use super::grid::{self, Points};
 use super::{Needs, Solver};
 use crate::Result;
 use crate::cl::{self, Arg, Kernel};
-use crate::scene::{Flock, System};
+use crate::scene::{Flock, Interaction, System};
 use crate::sim::plan::Plan;
 use crate::sim::program::{Programs, Recipe, kernel_files};
 use crate::sim::store::Store;
@@ -43,7 +43,8 @@ pub(super) fn needs(capacity: u64, recipe: &mut Recipe) -> Needs {
 
 pub(super) struct FlockSolver {
     keys: Flock,
-    radius: f32,
+    /// What the scene's scale multiplies distances by.
+    growth: f32,
     crowd: Crowd,
     watch_neighbours: Kernel,
     steer: Kernel,
@@ -58,7 +59,7 @@ impl FlockSolver {
     ) -> Result<Self> {
         Ok(Self {
             keys: keys.clone(),
-            radius: keys.radius * system.distance_at_scale(plan.scale),
+            growth: system.distance_at_scale(plan.scale),
             crowd: Crowd::new(plan, program, programs)?,
             watch_neighbours: program.kernel("watch_neighbours")?,
             steer: program.kernel("steer")?,
@@ -88,8 +89,15 @@ impl FlockSolver {
 }
 
 impl Solver for FlockSolver {
+    fn update(&mut self, system: &System, _: &Plan) {
+        if let Some(Interaction::Flock(keys)) = &system.interaction {
+            self.keys = keys.clone();
+        }
+    }
+
     fn before_advance(&mut self, store: &Store) -> Result<()> {
-        let Some((cells, _)) = self.crowd.gather(store, self.radius)? else { return Ok(()) };
+        let radius = self.keys.radius * self.growth;
+        let Some((cells, _)) = self.crowd.gather(store, radius)? else { return Ok(()) };
         let steering = self.steering(store.frame.time.into());
         let Crowd { grid, is_crowded, .. } = &self.crowd;
         let (Points { positions, velocities, offsets }, pulls) =

@@ -31,6 +31,7 @@ const SETTLING_SUBSTEPS: f32 = 30.0;
 const SETTLING_STEPS: f32 = 2.5;
 
 crate::structure! {
+    #[derive(Default)]
     struct Substep {
         length: f32,
         /// From its start to the end of the step.
@@ -70,6 +71,23 @@ pub(super) fn needs(capacity: u64, recipe: &mut Recipe) -> Needs {
     }
 }
 
+/// The spacing and the cohesion at the scene's scale, and the fewest substeps a second for them.
+fn scaled((system, keys): (&System, &Fluid), plan: &Plan) -> (f32, f32, f64) {
+    let growth = system.distance_at_scale(plan.scale);
+    // Surface tension goes as the cohesion times the spacing squared.
+    let (spacing, cohesion) = (keys.spacing * growth, keys.cohesion / (growth * growth));
+    let for_viscosity = keys.viscosity / (MOST_BLEND * BLEND_TO_VISCOSITY * spacing * spacing);
+    let for_cohesion = (cohesion / (keys.compression * spacing)).sqrt();
+    (spacing, cohesion, for_viscosity.max(for_cohesion).into())
+}
+
+/// A fluid that needs too many substeps is left to a fresh start, which refuses it with the reason.
+pub(super) fn can_become(old: &Fluid, new @ (_, keys): (&System, &Fluid), plan: &Plan) -> bool {
+    let (.., least_rate) = scaled(new, plan);
+    (old.spacing, old.fill) == (keys.spacing, keys.fill)
+        && least_rate * plan.step_length <= MOST_SUBSTEPS
+}
+
 kernels!(Kernels: list_neighbours, find_pressures, flow, find_places, return_fluid,
     report_contacts);
 
@@ -99,23 +117,15 @@ impl FluidSolver {
         programs: &mut Programs,
     ) -> Result<Self> {
         let (context, capacity) = (programs.context().clone(), plan.capacity as usize);
-        let growth = system.distance_at_scale(plan.scale);
-        // Surface tension goes as the cohesion times the spacing squared.
-        let (spacing, cohesion) = (keys.spacing * growth, keys.cohesion / (growth * growth));
+        let (spacing, ..) = scaled((system, keys), plan);
         let lattice = plan.settings.emitter.lattice;
         let room =
             Vec3::select(lattice.rows.cmpgt(glam::UVec3::ONE), lattice.pitch / spacing, Vec3::ONE);
         let is_tank = |collider: &Collider| matches!(collider, Collider::Box(tank) if tank.inside);
-        let gravities = system.force.iter().filter_map(|force| match force {
-            Force::Gravity(gravity) => Some(Vec3::from(gravity.acceleration)),
-            _ => None,
-        });
         let has_contacts = colliders::can_kill(system) || plan.reports_events;
         let contacts = has_contacts.then(|| Buffer::new(&context, capacity)).transpose()?;
         contacts.iter().try_for_each(|all| context.queue().fill(all, .., Vec4::ZERO).map(drop))?;
-        let for_viscosity = keys.viscosity / (MOST_BLEND * BLEND_TO_VISCOSITY * spacing * spacing);
-        let for_cohesion = (cohesion / (keys.compression * spacing)).sqrt();
-        Ok(Self {
+        let mut solver = Self {
             name: plan.name.clone(),
             crowd: Crowd::new(plan, program, programs)?,
             kernels: Kernels::of(program)?,
@@ -125,27 +135,19 @@ impl FluidSolver {
             contacts,
             strain: Buffer::from_slice(&context, &[Strain::default()])?,
             substep: Substep {
-                length: 0.0,
-                time_left: 0.0,
                 spacing,
-                blend: 0.0,
-                cohesion,
-                most_springy: (5.0 * keys.compression).max(0.05),
-                settling_time: 0.0,
                 born_at_rest: if room.element_product() > 0.98 { lattice.count } else { 0 },
                 tanks: system.collider.iter().rfold(0, |bits, c| bits << 1 | u32::from(is_tank(c))),
+                ..Substep::default()
             },
-            viscosity: keys.viscosity,
-            gravity: gravities.sum(),
-            pace: Pace {
-                spacing: spacing.into(),
-                compression: keys.compression.into(),
-                rate: 0.0,
-                least_rate: for_viscosity.max(for_cohesion).into(),
-            },
+            viscosity: 0.0,
+            gravity: Vec3::ZERO,
+            pace: Pace { spacing: spacing.into(), ..Pace::default() },
             last: (0, 0),
             has_warned: false,
-        })
+        };
+        solver.update(system, plan);
+        Ok(solver)
     }
 
     fn list_neighbours(&self, store: &Store, cells: Cells) -> Result<()> {
@@ -221,6 +223,18 @@ impl FluidSolver {
 }
 
 impl Solver for FluidSolver {
+    fn update(&mut self, system: &System, plan: &Plan) {
+        let Some(keys) = system.fluid() else { return };
+        let gravities = system.force.iter().filter_map(|force| match force {
+            Force::Gravity(gravity) => Some(Vec3::from(gravity.acceleration)),
+            _ => None,
+        });
+        (self.gravity, self.viscosity) = (gravities.sum(), keys.viscosity);
+        (_, self.substep.cohesion, self.pace.least_rate) = scaled((system, keys), plan);
+        self.substep.most_springy = (5.0 * keys.compression).max(0.05);
+        self.pace.compression = keys.compression.into();
+    }
+
     fn before_advance(&mut self, store: &Store) -> Result<()> {
         let (spacing, dt) = (self.substep.spacing, store.frame.dt);
         let Some((cells, size)) = self.crowd.gather(store, SEARCH_RADIUS * spacing)? else {

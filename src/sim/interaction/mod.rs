@@ -1,4 +1,4 @@
-//! Particles that act on each other. Each kind has an arm in `describe` and in `solver`.
+//! Particles that act on each other. Each kind has an arm in `describe`, `can_become` and `solver`.
 
 mod crowd;
 mod flock;
@@ -37,6 +37,9 @@ use kernels;
 
 /// Works on one system around each `advance`, while `store.frame` is the end of the step.
 pub(super) trait Solver: Send {
+    /// Takes the numbers of a `system` that its own [`can_become`].
+    fn update(&mut self, system: &System, plan: &Plan);
+
     /// The place to store each particle's `pull`.
     fn before_advance(&mut self, _store: &Store) -> Result<()> {
         Ok(())
@@ -95,6 +98,18 @@ pub(super) fn describe(system: &System, capacity: u64, scale: f64, recipe: &mut 
     needs
 }
 
+/// Whether the solver of `old` can go on as that of `new`, whose `plan` this is.
+pub(super) fn can_become(old: &System, new: &System, plan: &Plan) -> bool {
+    use Interaction::*;
+    match (&old.interaction, &new.interaction) {
+        (None, None) | (Some(Flock(_)), Some(Flock(_))) => true,
+        (Some(Nbody(old)), Some(Nbody(keys))) => old.method == keys.method,
+        (Some(Fluid(old)), Some(Fluid(keys))) => fluid::can_become(old, (new, keys), plan),
+        (Some(Smoke(old)), Some(Smoke(keys))) => smoke::can_become(old, keys),
+        _ => false,
+    }
+}
+
 /// `program` is the system's own, and `programs` builds others.
 pub(super) fn solver(
     system: &System,
@@ -112,7 +127,7 @@ pub(super) fn solver(
             Some(Box::new(FlockSolver::new((system, keys), plan, program, programs)?))
         }
         Some(Interaction::Smoke(keys)) => {
-            Some(Box::new(Smoke::new((system, keys), plan, program, programs)?))
+            Some(Box::new(Smoke::new(keys, plan, program, programs)?))
         }
     })
 }

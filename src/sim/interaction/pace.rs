@@ -14,6 +14,7 @@ const STRIDE: f64 = 0.4;
 const STRIDE_BETWEEN_SEARCHES: f64 = 1.2;
 const MOST_BETWEEN_SEARCHES: f64 = 8.0;
 
+#[derive(Default)]
 pub(super) struct Pace {
     pub spacing: f64,
     pub compression: f64,

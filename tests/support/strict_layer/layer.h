@@ -27,7 +27,7 @@ long long fault(const char *name);
 
 #define COUNTERS(X) \
     X(live_events) X(peak_events) X(live_objects) X(peak_objects) X(shares) X(acquires) X(releases) \
-    X(launches) X(kernels_launched) X(waits) X(compilations) \
+    X(launches) X(kernels_launched) X(waits) X(compilations) X(allocations) \
     X(bytes_to_device) X(bytes_to_host) X(bytes_mapped)
 #define FIELD(name) long long name;
 extern struct Counts { COUNTERS(FIELD) } counts;

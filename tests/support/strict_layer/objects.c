@@ -32,6 +32,7 @@ Object *track(void *handle, Kind kind) {
     if (!handle) return NULL;
     Object *object = malloc(sizeof *object);
     *object = (Object){.handle = handle, .kind = kind, .references = 1};
+    if (kind == MEMORY) counts.allocations++;
     if (kind == KERNEL) object->arguments = calloc(MOST_ARGUMENTS, sizeof(cl_mem));
     count(kind, 1);
     return *link_to(handle) = object;

@@ -2,6 +2,8 @@
 
 mod direct;
 pub(in crate::sim) mod stars;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use glam::Vec4;
@@ -54,8 +56,6 @@ fn pair_recipe(context: &cl::Context) -> (Recipe, usize) {
 /// A system that takes part.
 struct Member {
     index: usize,
-    /// G, over what the system's count has been scaled by.
-    strength: f32,
     give_bodies: Kernel,
     take_pulls: Kernel,
 }
@@ -66,6 +66,7 @@ enum Method {
 }
 
 pub(in crate::sim) struct Gravity {
+    keys: Nbody,
     members: Vec<Member>,
     /// Each member's window, one after the other: positions, and masses times G.
     bodies: Buffer<Vec4>,
@@ -83,7 +84,6 @@ impl Gravity {
             let system = &systems[index];
             Ok(Member {
                 index,
-                strength: (f64::from(nbody.g) / system.scale) as f32,
                 give_bodies: system.program.kernel("give_bodies")?,
                 take_pulls: system.program.kernel("take_pulls")?,
             })
@@ -97,14 +97,22 @@ impl Gravity {
             method => method == NbodyMethod::Direct,
         };
         Ok(Some(Self {
+            keys: nbody.clone(),
             members,
             bodies: Buffer::new(programs.context(), capacity)?,
             pulls: Buffer::new(programs.context(), capacity)?,
             method: match is_direct {
-                true => Method::Direct(Direct::new(programs, capacity, nbody.softening)?.into()),
-                false => Method::Tree(Tree::new(programs, capacity, nbody)?.into()),
+                true => Method::Direct(Direct::new(programs, capacity)?.into()),
+                false => Method::Tree(Tree::new(programs, capacity)?.into()),
             },
         }))
+    }
+
+    /// Takes the numbers of a `scene` that has the same members and the same method.
+    pub fn update(&mut self, scene: &Scene) {
+        if let Some(keys) = scene.system.iter().find_map(|system| system.nbody()) {
+            self.keys = keys.clone();
+        }
     }
 
     /// Ends the step that the systems have taken, and stores each particle's pull for the next.
@@ -117,15 +125,16 @@ impl Gravity {
         }
         let (mut firsts, mut count) = (Vec::new(), 0);
         for (member, span) in self.members.iter().zip(spans) {
-            let store = &systems[member.index].store;
-            store.run(&member.give_bodies, span, &[&member.strength, &count, &self.bodies])?;
+            let System { store, scale, .. } = &systems[member.index];
+            let strength = (f64::from(self.keys.g) / scale) as f32;
+            store.run(&member.give_bodies, span, &[&strength, &count, &self.bodies])?;
             firsts.push(count);
             count += span;
         }
         match &mut self.method {
             _ if count == 0 => return Ok(()),
-            Method::Direct(direct) => direct.solve(&self.bodies, count, &self.pulls)?,
-            Method::Tree(tree) => tree.solve(&self.bodies, count, &self.pulls)?,
+            Method::Direct(direct) => direct.solve(&self.keys, &self.bodies, count, &self.pulls)?,
+            Method::Tree(tree) => tree.solve(&self.keys, &self.bodies, count, &self.pulls)?,
         }
         self.members.iter().zip(firsts).try_for_each(|(member, first)| {
             let store = &systems[member.index].store;

@@ -57,7 +57,7 @@ pub(super) struct Tree {
     kernels: Kernels,
     sorter: Sorter,
     team: usize,
-    nbody: Nbody,
+    pub bodies_in_a_launch: u32,
     halves: Buffer<u32>,
     /// Where each sorted body came from.
     order: Buffer<u32>,
@@ -72,7 +72,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn new(programs: &mut Programs, capacity: usize, nbody: &Nbody) -> Result<Self> {
+    pub fn new(programs: &mut Programs, capacity: usize) -> Result<Self> {
         let context = programs.context().clone();
         let (mut recipe, team) = super::pair_recipe(&context);
         let defines = [("FAN", FAN), ("LEAF", LEAF), ("CROWD", CROWD), ("NO_NODE", u32::MAX)];
@@ -84,7 +84,7 @@ impl Tree {
             kernels: Kernels::of(program)?,
             sorter: Sorter::new(&context)?,
             team,
-            nbody: nbody.clone(),
+            bodies_in_a_launch: BODIES_IN_A_LAUNCH,
             halves: Buffer::new(&context, capacity)?,
             order: Buffer::new(&context, capacity)?,
             keys: Buffer::new(&context, capacity)?,
@@ -99,7 +99,13 @@ impl Tree {
     }
 
     /// Starts to find the acceleration of each of the first `count` bodies.
-    pub fn solve(&mut self, bodies: &Buffer<Vec4>, count: u32, pulls: &Buffer<Vec4>) -> Result<()> {
+    pub fn solve(
+        &mut self,
+        nbody: &Nbody,
+        bodies: &Buffer<Vec4>,
+        count: u32,
+        pulls: &Buffer<Vec4>,
+    ) -> Result<()> {
         let Self { kernels, halves, order, keys, sorted, lumps, nodes, spreads, sorter, .. } = self;
         let (queue, launch) = (self.context.queue(), Launch::on(&self.context));
         let all = launch.over(count as usize);
@@ -116,7 +122,7 @@ impl Tree {
             (level, start, next_start, size) =
                 (level + 1, next_start, next_start + size, size / FAN);
         }
-        let (Nbody { opening, softening, .. }, crowd) = (self.nbody.clone(), &self.largest_crowd);
+        let (&Nbody { opening, softening, .. }, crowd) = (nbody, &self.largest_crowd);
         let args = (
             &*keys,
             &*sorted,
@@ -130,8 +136,9 @@ impl Tree {
         );
         queue.run(&kernels.link_nodes, all, args)?;
 
-        for first in (0..count).step_by(BODIES_IN_A_LAUNCH as usize) {
-            let groups = ((count - first).min(BODIES_IN_A_LAUNCH) as usize).div_ceil(self.team);
+        for first in (0..count).step_by(self.bodies_in_a_launch as usize) {
+            let groups =
+                ((count - first).min(self.bodies_in_a_launch) as usize).div_ceil(self.team);
             let args = (&*nodes, &*spreads, &*sorted, &*order, count, first, softening, pulls);
             queue.run(&kernels.pull_by_tree, Work::groups(groups, self.team), args)?;
         }

@@ -13,6 +13,8 @@ use grid::{Grid, Tiles};
 use light::Lighting;
 
 use super::{Needs, Solver, kernels};
+use crate::scene::{Interaction, MAX_COLLIDERS};
+use crate::sim::colliders::Collider;
 use crate::sim::plan::Plan;
 use crate::sim::program::{Programs, Recipe, kernel_files};
 use crate::sim::store::Store;
@@ -25,9 +27,8 @@ pub(crate) struct Smoke {
     flow: Flow,
     lighting: Lighting,
     kernels: SystemKernels,
-    has_moving_obstacle: bool,
-    /// Whether the obstacles have to be marked before the next step.
-    is_unmarked: bool,
+    /// The colliders as the grid's solid cells have them.
+    marked: [Collider; MAX_COLLIDERS],
 }
 
 /// Where a grid of smoke is in the world.
@@ -52,6 +53,17 @@ pub(super) fn needs(keys: &scene::Smoke, scale: f64, recipe: &mut Recipe) -> Nee
     }
 }
 
+/// Whether the two have one grid, and room for as many sources.
+pub(super) fn can_become(old: &scene::Smoke, new: &scene::Smoke) -> bool {
+    let frame = |it: &scene::Smoke| (it.center, it.size, it.resolution, it.walls, it.source.len());
+    frame(old) == frame(new)
+}
+
+fn air(keys: &scene::Smoke, plan: &Plan) -> Air {
+    let seed = plan.settings.key.x ^ plan.settings.key.y;
+    Air::new(keys, plan.wanted_scale, plan.step_length as f32, seed)
+}
+
 /// The kernels that work on the grid alone. They are the same for every scene.
 fn grid_program(programs: &mut Programs) -> Result<(Tiles, &cl::Program)> {
     let (tiles, mut recipe) = (Tiles::on(programs.context()), Recipe::default());
@@ -68,21 +80,19 @@ fn grid_program(programs: &mut Programs) -> Result<(Tiles, &cl::Program)> {
 impl Smoke {
     /// `program` is the system's own.
     pub(super) fn new(
-        (system, keys): (&scene::System, &scene::Smoke),
+        keys: &scene::Smoke,
         plan: &Plan,
         program: &cl::Program,
         programs: &mut Programs,
     ) -> Result<Self> {
-        let seed = plan.settings.key.x ^ plan.settings.key.y;
-        let air = Air::new(keys, plan.wanted_scale, plan.step_length as f32, seed);
+        let air = air(keys, plan);
         let (tiles, grid_program) = grid_program(programs)?;
         Ok(Self {
             keys: keys.clone(),
             flow: Flow::new(&tiles, grid_program, air)?,
             lighting: Lighting::new(&tiles, grid_program, air.grid)?,
             kernels: SystemKernels::of(program)?,
-            has_moving_obstacle: system.collider.iter().any(|keys| keys.common().path.is_some()),
-            is_unmarked: !system.collider.is_empty(),
+            marked: [Collider::default(); MAX_COLLIDERS],
         })
     }
 
@@ -102,15 +112,22 @@ impl Smoke {
 }
 
 impl Solver for Smoke {
+    fn update(&mut self, system: &scene::System, plan: &Plan) {
+        if let Some(Interaction::Smoke(keys)) = &system.interaction {
+            (self.keys, self.flow.air) = (keys.clone(), air(keys, plan));
+        }
+    }
+
     fn before_advance(&mut self, store: &Store) -> Result<()> {
         let Self { keys, flow, kernels, .. } = self;
         let (air, cells) = (flow.air, flow.air.grid.cells() as u32);
-        if std::mem::replace(&mut self.is_unmarked, self.has_moving_obstacle) {
+        let colliders = store.settings().colliders;
+        if std::mem::replace(&mut self.marked, colliders) != colliders {
             store.run(&kernels.mark_obstacles, cells, &[&air, &cells, &flow.pressure.kinds])?;
             flow.pressure.adopt_kinds()?;
         }
         flow.advect(&keys.source, store.frame.time, store.frame.dt)?;
-        if self.has_moving_obstacle {
+        if colliders.iter().any(|collider| collider.velocity != Vec3::ZERO) {
             let kinds = &flow.pressure.kinds;
             store.run(&kernels.move_obstacles, cells, &[&air, &cells, kinds, &flow.fields])?;
         }
