@@ -59,7 +59,8 @@
 //! A game wants `default-features = false, features = ["window"]`.
 //!
 //! The crates whose types are in the API are exported, so that you get the same versions: [`glam`],
-//! [`glow`], [`bytemuck`] and `winit`. Warnings go through the `log` crate.
+//! [`glow`], [`bytemuck`], [`half`] and `winit`. Scenes implement the traits of serde 1 and schemars 1.
+//! Warnings go through the `log` crate.
 #![warn(missing_debug_implementations)]
 
 #[cfg(feature = "window")]
@@ -95,7 +96,7 @@ pub use world::{
     Effect, Embedded, Event, EventKind, HostView, Instance, Offscreen, PixelFormat, Pointer,
     Readback, Renderer, World,
 };
-pub use {bytemuck, glam, glow};
+pub use {bytemuck, glam, glow, half};
 
 /// The pages of the manual that have Rust code, which makes it doctests.
 #[cfg(doctest)]

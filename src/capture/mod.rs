@@ -39,7 +39,10 @@ mod video;
 pub use assertions::{assert_frames, assert_picture};
 pub use check::{Check, Outcome, Verdict};
 pub use compare::Difference;
-pub use destination::{FileFormat, check_writable};
+pub use destination::FileFormat;
+// Public only for the program's commands, and free to change in any release.
+#[doc(hidden)]
+pub use destination::check_writable;
 pub use picture::Picture;
 pub use recorder::{Options, Recorder};
 pub use report::Report;

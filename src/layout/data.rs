@@ -10,7 +10,8 @@ use super::types::{is_vector_len, vector_alignment};
 use super::{Rules, Scalar, Type};
 
 /// A value that kernels and shaders can hold: a number, a glam vector or matrix, a [`Vector`], an
-/// array, or a struct made by [`structure!`](crate::structure).
+/// array, or a struct made by [`structure!`](crate::structure). Implement it only through that
+/// macro, since it may gain methods.
 pub trait Data: Copy + 'static {
     /// The type on the device.
     fn data_type() -> Type;
