@@ -39,6 +39,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal --component clippy,rustfmt
       - run: .ci/run
+      - run: scripts/check-package
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
