@@ -1,9 +1,10 @@
 //! The panel's edits, made in the scene's own text, so that what runs is what Save writes.
 
 use std::io::{self, ErrorKind, Write};
+use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
 
 use crate::scene::tidy;
@@ -13,6 +14,7 @@ use crate::{Error, Place, Result, Scene, atomic_file};
 const SPRITE_FILE_BYTES: u64 = 16 << 20;
 
 /// Sets a key, or with null removes it. The index after a list's last adds an entry.
+#[derive(Clone)]
 pub(super) struct Edit {
     pub keys: Vec<String>,
     pub value: Json,
@@ -30,18 +32,42 @@ impl Edit {
             _ => false,
         }
     }
+
+    /// The edits that carry this one out. Systems that pull each other share one set of keys.
+    fn spread_over(&self, scene: &Scene) -> Vec<Self> {
+        let pulling =
+            || scene.system.iter().enumerate().filter_map(|(at, it)| Some((at, it.nbody()?)));
+        let of_system = |index: &str, key: &str, value: &Json| Self {
+            keys: ["system", index, "interaction", key].map(String::from).into(),
+            value: value.clone(),
+        };
+        match self.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["system", index, "interaction", key]
+                if pulling().any(|(at, _)| at.to_string() == index) =>
+            {
+                pulling().map(|(at, _)| of_system(&at.to_string(), key, &self.value)).collect()
+            }
+            ["system", index, "interaction"] if self.value["type"] == "nbody" => {
+                let shared = pulling().next().map(|(_, nbody)| json!(nbody)).unwrap_or_default();
+                let keys = shared.as_object().into_iter().flatten();
+                once(self.clone()).chain(keys.map(|(key, to)| of_system(index, key, to))).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
 }
 
 /// `scene` after `edit`. Any `--set` becomes part of the text, or it would undo the edit.
 pub(super) fn edited(scene: &Scene, edit: &Edit) -> Result<Scene> {
     let origin = scene.origin();
-    Scene::read(&origin.name, &text_of(scene, Some(edit))?, origin.file.as_deref(), &[])
+    let text = text_of(scene, &edit.spread_over(scene))?;
+    Scene::read(&origin.name, &text, origin.file.as_deref(), &[])
 }
 
 /// Writes `draft` over its file, unless that is no longer `saved`. A scene with no file gets a new
 /// one in the current folder. Returns the file, and the scene as it holds it.
 pub(super) fn save(draft: &Scene, saved: &Scene, name: &str) -> Result<(PathBuf, Scene)> {
-    let text = text_of(draft, None)?;
+    let text = text_of(draft, &[])?;
     let path = match &draft.origin().file {
         Some(path) => replace(path, &saved.origin().text, &text).map(|()| path.clone())?,
         None => create(name, &text).map_err(|cause| Error::file("write", name, cause))?,
@@ -112,7 +138,7 @@ pub(super) fn is_quoted(scene: &Scene, keys: &[String]) -> bool {
     found.is_some_and(Item::is_str)
 }
 
-fn text_of(scene: &Scene, edit: Option<&Edit>) -> Result<String> {
+fn text_of(scene: &Scene, edits: &[Edit]) -> Result<String> {
     let origin = scene.origin();
     let wrong = |message: String| Error::input(Place::named(&origin.name), message);
     let mut document =
@@ -122,8 +148,10 @@ fn text_of(scene: &Scene, edit: Option<&Edit>) -> Result<String> {
         let keys = path.trim().split(['.', '[', ']']).filter(|key| !key.is_empty());
         Some((keys.collect(), Some(text.trim().parse().unwrap_or_else(|_| text.trim().into()))))
     });
-    let edit = edit.map(|edit| (edit.keys.iter().map(String::as_str).collect(), toml(&edit.value)));
-    for (keys, value) in overrides.chain(edit) {
+    let edits = edits
+        .iter()
+        .map(|edit| (edit.keys.iter().map(String::as_str).collect(), toml(&edit.value)));
+    for (keys, value) in overrides.chain(edits) {
         let keys: Vec<&str> = keys;
         if let [table, _, ..] = keys[..] {
             document.entry(table).or_insert_with(|| Table::new().into());

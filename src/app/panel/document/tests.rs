@@ -76,6 +76,23 @@ fn an_edit_keeps_the_overrides_and_wins_over_them() {
 }
 
 #[test]
+fn systems_that_pull_each_other_are_edited_as_one() {
+    let system = |more: &str| format!("[[system]]\nemit.burst = 1\n{more}\n");
+    let pulling = system("interaction = { type = 'nbody', g = 2 }");
+    let others = system("") + &system("interaction = 'flock'");
+    let scene = Scene::parse(&format!("version = 1\n{pulling}{others}{pulling}")).unwrap();
+    let constants =
+        |scene: Scene| Vec::from_iter(scene.system.iter().map(|it| Some(it.nbody()?.g)));
+    let changed = edit(&scene, "system.3.interaction.g", json!(5));
+    assert_eq!(changed.system[2], scene.system[2]);
+    assert_eq!(constants(changed), [Some(5.0), None, None, Some(5.0)]);
+    let reset = edit(&scene, "system.0.interaction.g", json!(null));
+    assert_eq!(constants(reset), [Some(1.0), None, None, Some(1.0)]);
+    let joined = edit(&scene, "system.1.interaction", json!({"type": "nbody"}));
+    assert_eq!(constants(joined), [Some(2.0), Some(2.0), None, Some(2.0)]);
+}
+
+#[test]
 fn save_does_not_overwrite_what_another_program_wrote() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, TEXT).unwrap();
