@@ -1,5 +1,6 @@
 //! Displays for tests, and the program's window on one, worked as a user works it.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -224,37 +225,35 @@ impl Window<'_> {
     }
 
     /// Whether half a second passes in which no worker works, and the main thread at most looks round.
-    /// A GPU's driver has threads that wake by the clock, and do nothing.
+    /// A GPU's driver has threads for each context that wake by the clock, and do nothing.
     pub fn is_idle(&self) -> bool {
         let before = self.activity();
         sleep(Duration::from_millis(500));
-        let after = self.activity();
-        let [main, others, ticks] = [0, 1, 2].map(|index| after[index].abs_diff(before[index]));
-        main <= 12 && others <= 24 && ticks == 0
+        let since = |(thread, now): (u32, [u64; 2])| {
+            let then = before.get(&thread).unwrap_or(&[0; 2]);
+            (thread, [0, 1].map(|index| now[index].abs_diff(then[index])))
+        };
+        let mut others: BTreeMap<_, _> = self.activity().into_iter().map(since).collect();
+        others.retain(|_, activity| *activity != [0; 2]);
+        let [main, _] = others.remove(&self.process.0.id()).unwrap_or_default();
+        println!("the main thread woke {main} times; others' wakes and ticks: {others:?}");
+        main <= 12 && others.values().all(|&[wakes, ticks]| wakes <= 24 && ticks == 0)
     }
 
-    /// The context switches of the main thread and of all the others, and the others' CPU time.
-    fn activity(&self) -> [u64; 3] {
-        let id = self.process.0.id();
-        let switches = |folder: &std::path::PathBuf| -> u64 {
-            let status = std::fs::read_to_string(folder.join("status")).unwrap_or_default();
-            let lines = status.lines().filter_map(|line| line.split_once("ctxt_switches:"));
-            lines.map(|(_, count)| count.trim().parse::<u64>().unwrap()).sum()
+    /// Each thread's context switches, and its CPU time in ticks.
+    fn activity(&self) -> BTreeMap<u32, [u64; 2]> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.0.id())).unwrap();
+        let number = |text: &str| text.trim().parse::<u64>().unwrap();
+        let of_thread = |thread: std::fs::DirEntry| {
+            let read = |name| std::fs::read_to_string(thread.path().join(name)).ok();
+            let (status, stat) = (read("status")?, read("stat")?);
+            let switches = status.lines().filter_map(|line| line.split_once("ctxt_switches:"));
+            let times = stat.rsplit(')').next()?.split_whitespace().skip(11).take(2);
+            let sums = [switches.map(|(_, count)| number(count)).sum(), times.map(number).sum()];
+            Some((thread.file_name().to_str()?.parse().ok()?, sums))
         };
-        let ticks = |folder: &std::path::PathBuf| -> u64 {
-            let stat = std::fs::read_to_string(folder.join("stat")).unwrap_or_default();
-            let fields = stat.rsplit(')').next().unwrap().split_whitespace();
-            fields.skip(11).take(2).map(|time| time.parse::<u64>().unwrap()).sum()
-        };
-        let threads = std::fs::read_dir(format!("/proc/{id}/task")).unwrap();
-        let (main, others): (Vec<_>, Vec<_>) = threads
-            .map(|thread| thread.unwrap().path())
-            .partition(|folder| folder.ends_with(id.to_string()));
-        [
-            main.iter().map(switches).sum(),
-            others.iter().map(switches).sum(),
-            others.iter().map(ticks).sum(),
-        ]
+        // A thread may end while it is being read.
+        threads.filter_map(|thread| of_thread(thread.ok()?)).collect()
     }
 
     /// Does what the close button does, and requires status 0. Returns standard error.
