@@ -12,15 +12,15 @@ use crate::pictures::{busy, pile};
 use crate::program;
 use crate::strict_layer::{self, Fault, Report, in_child};
 
-fn on_mesa(command: &mut Command) -> &mut Command {
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("LIBGL_ALWAYS_SOFTWARE", "1")
+fn without_display(command: &mut Command) -> &mut Command {
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")
 }
 
 /// Runs the program under the layer, in the scene's folder.
 fn run(scene: &SceneFile, words: &str, faults: &[Fault]) -> Report {
     let mut command = program::command();
     command.current_dir(scene.beside("")).args(words.split(' '));
-    strict_layer::run(on_mesa(&mut command), faults)
+    strict_layer::run(without_display(&mut command), faults)
 }
 
 /// The light of frame 12, as the bytes of a file.
@@ -67,13 +67,15 @@ fn saturated_pixels_are_the_same_with_32_bit_atomics_and_when_a_group_gathers_th
 
 #[test]
 fn a_step_is_the_same_whether_drawing_takes_it_or_not() {
-    let start = |command: &mut Command| strict_layer::run(on_mesa(command), &[Fault::Gpu]).clean();
+    let start =
+        |command: &mut Command| strict_layer::run(without_display(command), &[Fault::Gpu]).clean();
     in_child("fused", start, crate::points::assert_that_drawing_may_take_the_step);
 }
 
 #[test]
 fn whole_work_groups_finish_a_picture_of_points_as_shaders_do() {
-    let start = |command: &mut Command| strict_layer::run(on_mesa(command), &[Fault::Gpu]).clean();
+    let start =
+        |command: &mut Command| strict_layer::run(without_display(command), &[Fault::Gpu]).clean();
     in_child("groups", start, crate::points::assert_that_kernels_finish_as_shaders_do);
 }
 
@@ -96,7 +98,8 @@ fn resident_bytes() -> u64 {
 #[test]
 fn ten_thousand_frames_and_200_resizes_leak_nothing_and_keep_particles_on_the_device() {
     let run_frames = |frames: u64| {
-        let start = |command: &mut Command| strict_layer::run(on_mesa(command), &[]).clean();
+        let start =
+            |command: &mut Command| strict_layer::run(without_display(command), &[]).clean();
         in_child(&frames.to_string(), start, || {
             let mut scene = busy().scene();
             scene.picture.bloom = 0.0;
@@ -143,7 +146,8 @@ fn a_frame_of_points_moves_no_byte_through_the_host() {
 #[test]
 fn a_spawn_launches_no_kernel_for_the_first_time() {
     let kernels_launched = |spawns: bool| {
-        let start = |command: &mut Command| strict_layer::run(on_mesa(command), &[]).clean();
+        let start =
+            |command: &mut Command| strict_layer::run(without_display(command), &[]).clean();
         let report = in_child(&spawns.to_string(), start, || {
             let mut engine = Engine::new("camera.position = [0, 0, 5]");
             let effect = "[[system]]\nname = 'a'\nemit = { burst = 9, lifetime = 0.04 }
@@ -277,7 +281,7 @@ fn under_oclgrind(label: &str, body: impl FnOnce(&Interop)) -> Option<String> {
         let library = program::expect(0, Command::new("oclgrind").args(["printenv", "LD_PRELOAD"]));
         let folder = tempfile::tempdir().unwrap();
         let log = folder.path().join("log");
-        on_mesa(command).env("OPENCL_DYLIB_PATH", library.stdout.trim());
+        program::on_mesa(without_display(command)).env("OPENCL_DYLIB_PATH", library.stdout.trim());
         command.env("EMBERGLOW_CACHE", folder.path()).env("OCLGRIND_LOG", &log);
         command.env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_CHECK_API", "1");
         // The optimiser emits calls that Oclgrind does not know, and could remove a faulty access.

@@ -15,6 +15,16 @@ pub fn command() -> Command {
     Command::new(path())
 }
 
+/// Makes `command` draw with Mesa's software renderer, whatever GPU there is.
+#[cfg(target_os = "linux")]
+pub fn on_mesa(command: &mut Command) -> &mut Command {
+    command.envs([
+        ("LIBGL_ALWAYS_SOFTWARE", "1"),
+        ("__GLX_VENDOR_LIBRARY_NAME", "mesa"),
+        ("__EGL_VENDOR_LIBRARY_FILENAMES", "/usr/share/glvnd/egl_vendor.d/50_mesa.json"),
+    ])
+}
+
 /// How a run ended.
 #[derive(Debug)]
 pub struct Run {

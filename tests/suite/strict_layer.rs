@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+use crate::program::on_mesa;
+
 /// A way for the driver to be broken, or different.
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
@@ -115,12 +117,7 @@ pub fn run(command: &mut Command, faults: &[Fault]) -> Report {
         compile("libstrict_layer.so", &sources, &["-shared", "-fPIC", "-fvisibility=hidden"])
     });
     let file = tempfile::NamedTempFile::new().unwrap();
-    command.env("OPENCL_LAYERS", &*LAYER).env("STRICT_REPORT", file.path());
-    command.envs([
-        ("LIBGL_ALWAYS_SOFTWARE", "1"),
-        ("__GLX_VENDOR_LIBRARY_NAME", "mesa"),
-        ("__EGL_VENDOR_LIBRARY_FILENAMES", "/usr/share/glvnd/egl_vendor.d/50_mesa.json"),
-    ]);
+    on_mesa(command).env("OPENCL_LAYERS", &*LAYER).env("STRICT_REPORT", file.path());
     command.envs(faults.iter().map(|fault| fault.variable()).map(|(k, v)| (k, v.to_string())));
     let output = command.output().unwrap();
     let text = std::fs::read_to_string(file.path()).unwrap();

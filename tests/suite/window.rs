@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 use desktop::{Desktop, Process, Window, eventually};
 use emberglow::glam::Vec2;
 
-use crate::engine::{Picture, SceneFile, picture};
-use crate::program;
+use crate::engine::{Picture, SceneFile};
+use crate::program::{self, on_mesa};
 use crate::strict_layer::{self, Fault};
 
 const BACKGROUND: [u8; 4] = [0x10, 0x20, 0x30, 255];
@@ -34,6 +34,19 @@ fn run(mut program: Command, scene: &SceneFile) -> Command {
         program.args(["--route", &route]);
     }
     program
+}
+
+/// What `emberglow render` draws at the window's size.
+fn rendered(program: &mut Command, scene: &SceneFile) -> Picture {
+    program.current_dir(scene.beside(""));
+    program::expect(
+        0,
+        program.args("render scene.toml --frame 0 --size 320x200 -o a.png".split(' ')),
+    );
+    let file = emberglow::capture::Picture::load(scene.beside("a.png")).unwrap();
+    let picture = Picture { size: file.size(), pixels: file.pixels().to_vec() };
+    assert_eq!(picture.at(0, 0), BACKGROUND);
+    picture
 }
 
 /// The middle of the red disc, in pixels.
@@ -94,11 +107,11 @@ fn resize_often(window: &mut Window) {
 #[test]
 fn the_window_shows_what_render_draws_and_closes_with_status_0() {
     let (desktop, scene) = (Desktop::new(), marker(0.0));
-    let rendered = picture(&scene, 0, [320, 200]);
-    assert_eq!(rendered.at(0, 0), BACKGROUND);
+    // Drivers round differently, and beside a GPU only Mesa can be had through both back ends.
+    let rendered = rendered(on_mesa(&mut desktop.program()), &scene);
     for backend in ["glx", "egl"] {
         let mut command = run(desktop.program(), &scene);
-        let mut window = desktop.open(command.env("EMBERGLOW_GL_BACKEND", backend));
+        let mut window = desktop.open(on_mesa(&mut command).env("EMBERGLOW_GL_BACKEND", backend));
         window.shows("the picture appears", |picture| *picture == rendered);
         let log = window.close();
         assert!(log.contains("route ") && log.contains(&backend.to_uppercase()), "{log}");
@@ -179,8 +192,7 @@ fn a_run_of_so_many_frames_ends_by_itself_with_one_hand_over_for_each() {
     let report = |frames: &str| {
         let mut command = desktop.program();
         command.arg("run").arg(scene.path()).args(["--size", "64x48", "--route", "gl-sharing"]);
-        strict_layer::run(command.args(["--frames", frames]).env("LIBGL_ALWAYS_SOFTWARE", "1"), &[])
-            .clean()
+        strict_layer::run(command.args(["--frames", frames]), &[]).clean()
     };
     let (few, many) = (report("5"), report("45"));
     let growth = |name| many.count(name) - few.count(name);
@@ -192,7 +204,7 @@ fn a_run_of_so_many_frames_ends_by_itself_with_one_hand_over_for_each() {
 fn a_device_fault_closes_the_window_with_status_3() {
     let (desktop, scene) = (Desktop::new(), marker(0.0));
     let mut command = run(desktop.program(), &scene);
-    command.args(["--frames", "1000"]).env("LIBGL_ALWAYS_SOFTWARE", "1");
+    command.args(["--frames", "1000"]);
     let report = strict_layer::run(&mut command, &[Fault::DeviceFaultAfter(50)]);
     assert_eq!(report.output.status.code(), Some(3), "{}", report.printed());
     assert!(report.printed().contains("error: ") && report.violations.is_empty(), "{report:?}");
@@ -204,7 +216,7 @@ fn the_window_lowers_a_built_in_count_and_says_so_but_render_never_does() {
     // A device that is too small lowers the count as a slow one does, on any computer.
     let run = |words: &str| {
         let mut command = desktop.program();
-        command.args(words.split(' ')).env("LIBGL_ALWAYS_SOFTWARE", "1");
+        command.args(words.split(' '));
         let folder = tempfile::tempdir().unwrap();
         let small = [Fault::GlobalMemory(16 << 20)];
         let report = strict_layer::run(command.current_dir(&folder), &small);
@@ -286,7 +298,9 @@ mod gpu {
         let (desktop, scene) = (Desktop::of_user(), marker(0.0));
         let mut command = desktop.program();
         command.arg("run").arg(scene.path()).args(["--size", "320x200", "--route", "gl-sharing"]);
+        let rendered = rendered(&mut desktop.program(), &scene);
         let mut window = desktop.open(&mut command);
+        window.shows("the picture appears", |picture| *picture == rendered);
         work_the_camera(&mut window);
         resize_often(&mut window);
         println!("{}", window.close());
