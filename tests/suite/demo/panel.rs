@@ -43,7 +43,7 @@ fn has_panel(picture: &Picture) -> bool {
 /// Works a paused window, and waits until it has taken that in.
 fn work(window: &Window, words: &str) {
     window.xdotool(words);
-    eventually("it idles", || window.is_idle().then_some(()));
+    eventually("it settles", || window.has_settled().then_some(()));
 }
 
 fn click(window: &Window, [x, y]: [u32; 2]) {

@@ -224,9 +224,19 @@ impl Window<'_> {
         })
     }
 
-    /// Whether half a second passes in which no worker works, and the main thread at most looks round.
-    /// A GPU's driver has threads for each context that wake by the clock, and do nothing.
+    /// Whether it has settled, and no thread polls.
+    /// A GPU's driver has threads for each context that wake ten times a second, and do nothing.
     pub fn is_idle(&self) -> bool {
+        self.rests(24)
+    }
+
+    /// Whether half a second passes in which no worker works, and the main thread at most looks round.
+    /// Once the loader has a context of its own, a thread of NVIDIA's may poll a hundred times a second.
+    pub fn has_settled(&self) -> bool {
+        self.rests(u64::MAX)
+    }
+
+    fn rests(&self, most_wakes: u64) -> bool {
         let before = self.activity();
         sleep(Duration::from_millis(500));
         let since = |(thread, now): (u32, [u64; 2])| {
@@ -237,7 +247,7 @@ impl Window<'_> {
         others.retain(|_, activity| *activity != [0; 2]);
         let [main, _] = others.remove(&self.process.0.id()).unwrap_or_default();
         println!("the main thread woke {main} times; others' wakes and ticks: {others:?}");
-        main <= 12 && others.values().all(|&[wakes, ticks]| wakes <= 24 && ticks == 0)
+        main <= 12 && others.values().all(|&[wakes, ticks]| wakes <= most_wakes && ticks == 0)
     }
 
     /// Each thread's context switches, and its CPU time in ticks.
