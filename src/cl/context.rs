@@ -11,7 +11,7 @@ use super::handle::{Handle, lock};
 use super::memory::Memory;
 use super::staging::Staging;
 use super::status::Called;
-use super::{Device, Event};
+use super::{Device, Event, Lifetime};
 use crate::Result;
 
 /// A device in use: the owner of buffers, images and programs. Clones are the same context.
@@ -31,7 +31,7 @@ pub struct Queue {
 struct Shared {
     staging: Staging,
     queue: Handle,
-    context: Handle,
+    context: Arc<Lifetime>,
     device: Device,
     turn: Mutex<()>,
 }
@@ -52,7 +52,7 @@ impl Context {
             .called("clCreateContext")?;
         // SAFETY: both objects are new, and the queue is for the context's own device.
         let (context, queue) = unsafe {
-            let context = Handle::new(raw, cl3::context::release_context);
+            let context = Arc::new(Lifetime::new(raw, device.platform()));
             let queue =
                 commands::create_command_queue(raw, device.raw(), CL_QUEUE_PROFILING_ENABLE)
                     .called("clCreateCommandQueue")?;
@@ -77,6 +77,11 @@ impl Context {
 
     pub(crate) fn raw(&self) -> cl_context {
         self.queue.shared.context.raw()
+    }
+
+    /// Keeps the driver's context, and not its queue.
+    pub(crate) fn lifetime(&self) -> Arc<Lifetime> {
+        Arc::clone(&self.queue.shared.context)
     }
 }
 

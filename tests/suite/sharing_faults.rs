@@ -169,6 +169,18 @@ fn a_device_fault_ends_the_frame_with_an_error_on_every_route() {
 }
 
 #[test]
+fn a_context_that_the_driver_destroys_late_ends_before_opengl_and_the_process() {
+    let cache = tempfile::tempdir().unwrap();
+    for route in [Route::GlSharing, Route::HostPointer, Route::Copy] {
+        let start = |command: &mut Command| {
+            command.env("EMBERGLOW_CACHE", cache.path());
+            run_on_mesa(command, None, &[Fault::ContextsEndLate]).clean()
+        };
+        in_child(route.name(), start, || drop(open(Options::default().with_route(route)).unwrap()));
+    }
+}
+
+#[test]
 fn a_full_device_refuses_an_object_and_carries_on() {
     with_faults(&[Fault::MaxAllocation(1 << 20), Fault::GlobalMemory(3 << 19)], || {
         let interop = open_sharing().unwrap();

@@ -38,6 +38,8 @@ pub enum Fault {
     Gpu,
     /// The platform does not say that it is PoCL.
     OtherDriver,
+    /// The platform has NVIDIA's name, and a thread of its own destroys a context after the last release.
+    ContextsEndLate,
 }
 
 impl Fault {
@@ -57,6 +59,7 @@ impl Fault {
             Self::GlobalMemory(bytes) => ("GLOBAL_MEMORY", bytes as i64),
             Self::Gpu => ("GPU", 1),
             Self::OtherDriver => ("OTHER_DRIVER", 1),
+            Self::ContextsEndLate => ("CONTEXTS_END_LATE", 1),
         };
         (format!("STRICT_FAULT_{name}"), value)
     }

@@ -2,13 +2,14 @@
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 use cl3::error_codes::{
     CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_OPERATION,
     DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
 use cl3::gl as sharing;
-use cl3::types::{cl_context, cl_device_id, cl_mem};
+use cl3::types::{cl_device_id, cl_mem};
 
 use super::{Link, Mechanism, Opened, Sync};
 use crate::gl::Handles;
@@ -17,8 +18,8 @@ use crate::{Error, Result, cl, gl};
 
 /// Sees to it that the OpenGL context is not destroyed before the OpenCL context.
 struct GlSharing {
-    /// A reference of our own, which is dropped after the [`Interop`]'s.
-    cl: cl_context,
+    /// This is dropped after the [`Interop`]'s context, and before `gl`.
+    cl: Arc<cl::Lifetime>,
     gl: gl::Context,
 }
 
@@ -27,13 +28,11 @@ impl Drop for GlSharing {
         // A plain buffer or a kernel may outlive the `Interop`, even on another thread. Nothing
         // tells us when it goes, so the OpenGL context then stays until the process ends.
         let references =
-            cl3::context::get_context_info(self.cl, cl3::context::CL_CONTEXT_REFERENCE_COUNT);
-        if references.is_ok_and(|count| count.to_uint() > 1) {
+            cl3::context::get_context_info(self.cl.raw(), cl3::context::CL_CONTEXT_REFERENCE_COUNT);
+        if Arc::strong_count(&self.cl) > 1 || references.is_ok_and(|count| count.to_uint() > 1) {
             log::debug!("keeping an OpenGL context, since OpenCL objects outlive their Interop");
             std::mem::forget(self.gl.clone());
         }
-        // SAFETY: the reference is ours, and is not used again.
-        let _ = unsafe { cl3::context::release_context(self.cl) };
     }
 }
 
@@ -69,10 +68,7 @@ pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
             gl.backend()
         ))
     })?;
-    // SAFETY: the context is alive.
-    unsafe { cl3::context::retain_context(context.raw()) }
-        .map_err(|code| cl::error("clRetainContext", code))?;
-    let mechanism = GlSharing { cl: context.raw(), gl: gl.clone() };
+    let mechanism = GlSharing { cl: context.lifetime(), gl: gl.clone() };
     Ok((context, Box::new(mechanism)))
 }
 

@@ -97,6 +97,27 @@ mod gpu {
     }
 
     #[test]
+    #[cfg(target_os = "linux")]
+    #[ignore = "needs a GPU"]
+    fn the_drivers_threads_have_ended_once_a_context_is_dropped() {
+        use emberglow::cl::{Context, DeviceKind, devices};
+
+        let start = |command: &mut std::process::Command| crate::program::expect(0, command);
+        // In a process of its own, no other test's threads are counted.
+        crate::strict_layer::in_child("alone", start, || {
+            let devices = devices().unwrap();
+            let gpu = devices.iter().find(|device| device.info().kind == DeviceKind::Gpu).unwrap();
+            let counts = [(); 20].map(|()| {
+                drop(Context::new(gpu).unwrap());
+                std::fs::read_dir("/proc/self/task").unwrap().count()
+            });
+            // The one that destroyed the context may still be leaving.
+            let fewest = counts.iter().min().unwrap();
+            assert!(counts.iter().all(|&count| count <= fewest + 1), "{counts:?}");
+        });
+    }
+
+    #[test]
     #[ignore = "needs a GPU"]
     fn a_buffer_past_four_gibibytes_keeps_its_contents_or_is_refused() {
         let len = (1 << 30) + 1000;

@@ -22,6 +22,9 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
     static const char other[] = "Another driver";
     if (name == CL_PLATFORM_NAME && fault("OTHER_DRIVER"))
         return answer(other, sizeof other, room, out, size_out);
+    static const char nvidia[] = "NVIDIA CUDA";
+    if (name == CL_PLATFORM_NAME && fault("CONTEXTS_END_LATE"))
+        return answer(nvidia, sizeof nvidia, room, out, size_out);
     return driver.clGetPlatformInfo(platform, name, room, out, size_out);
 }
 

@@ -1,6 +1,8 @@
 // The life of every object: creation, the program's references, and leaks.
 #include "layer.h"
+#include <pthread.h>
 #include <stdint.h>
+#include <unistd.h>
 
 enum { BUCKETS = 4093 };
 static Object *buckets[BUCKETS];
@@ -84,6 +86,24 @@ void report_leaks(void) {
     X(Kernel, cl_kernel, KERNEL, CL_INVALID_KERNEL) \
     X(Event, cl_event, EVENT, CL_INVALID_EVENT)
 ALL_KINDS(REFERENCES)
+
+// The destructor callbacks run between two pauses, and the context counts as alive until after both.
+static void *destroy_late(void *context) {
+    usleep(100000);
+    driver.clReleaseContext(context);
+    usleep(100000);
+    change_references(context, CONTEXT, -1);
+    return NULL;
+}
+
+static cl_int release_context_late(cl_context context) {
+    Object *object = find(context, CONTEXT);
+    if (!object || object->references > 1) return release_Context(context);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, destroy_late, context)) return CL_OUT_OF_HOST_MEMORY;
+    pthread_detach(thread);
+    return CL_SUCCESS;
+}
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count,
                                  const cl_device_id *devices,
@@ -175,6 +195,7 @@ void install_objects(cl_icd_dispatch *layer) {
     layer->clRetain##Name = retain_##Name; \
     layer->clRelease##Name = release_##Name;
     ALL_KINDS(INSTALL)
+    if (fault("CONTEXTS_END_LATE")) layer->clReleaseContext = release_context_late;
     layer->clCreateContext = create_context;
     layer->clCreateCommandQueue = create_queue;
     layer->clCreateBuffer = create_buffer;
