@@ -45,7 +45,7 @@ impl Queue {
                     0,
                     null(),
                 );
-                Event::enqueued("clEnqueueWriteBuffer", write)?
+                self.enqueued("clEnqueueWriteBuffer", write)?
             };
             self.staging().keep(write, block);
             at += bytes.len();
@@ -106,7 +106,7 @@ impl Queue {
                     0,
                     null(),
                 );
-                Event::enqueued("clEnqueueReadBuffer", read)?
+                self.enqueued("clEnqueueReadBuffer", read)?
             };
             transfer = Some((read, block));
         }
@@ -155,7 +155,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueCopyBuffer", copy)
+            self.enqueued("clEnqueueCopyBuffer", copy)
         }
     }
 
@@ -209,7 +209,7 @@ impl Queue {
                     0,
                     null(),
                 );
-                Event::enqueued("clEnqueueFillBuffer", fill)?
+                self.enqueued("clEnqueueFillBuffer", fill)?
             };
             event = Some(piece.following(event));
         }

@@ -78,11 +78,6 @@ impl Context {
     pub(crate) fn raw(&self) -> cl_context {
         self.queue.shared.context.raw()
     }
-
-    /// Keeps the driver's context, and not its queue.
-    pub(crate) fn lifetime(&self) -> Arc<Lifetime> {
-        Arc::clone(&self.queue.shared.context)
-    }
 }
 
 impl Queue {
@@ -102,7 +97,7 @@ impl Queue {
         // SAFETY: the queue is alive, the wait list is empty, and the event is new.
         unsafe {
             let marker = commands::enqueue_marker_with_wait_list(self.raw(), 0, null());
-            Event::enqueued("clEnqueueMarkerWithWaitList", marker)
+            self.enqueued("clEnqueueMarkerWithWaitList", marker)
         }
     }
 
@@ -113,6 +108,11 @@ impl Queue {
 
     pub(crate) fn raw(&self) -> cl_command_queue {
         self.shared.queue.raw()
+    }
+
+    /// Keeps the driver's context, and not this queue.
+    pub(crate) fn lifetime(&self) -> Arc<Lifetime> {
+        Arc::clone(&self.shared.context)
     }
 
     pub(super) fn staging(&self) -> &Staging {

@@ -7,7 +7,7 @@ use cl3::ext::*;
 
 use super::handle::Handle;
 use super::status::Called;
-use super::{check, error};
+use super::{Lifetime, Queue, check, error};
 use crate::Result;
 
 /// A command that has been put in a queue. Dropping it neither waits nor cancels.
@@ -17,6 +17,8 @@ pub struct Event {
     /// These differ where one command is several to the driver.
     first: Arc<Handle>,
     last: Arc<Handle>,
+    /// Last, so that it outlives the handles.
+    _context: Arc<Lifetime>,
 }
 
 /// The stages of a command, in nanoseconds on the device's clock.
@@ -33,17 +35,23 @@ pub struct EventTimes {
     pub ended: u64,
 }
 
-impl Event {
+impl Queue {
     /// Takes over what the driver function `call` returned.
     ///
     /// # Safety
-    /// The caller gives up one reference to the event.
-    pub(crate) unsafe fn enqueued(call: &'static str, raw: Result<cl_event, i32>) -> Result<Self> {
+    /// The caller gives up one reference to the event, which is of this queue.
+    pub(super) unsafe fn enqueued(
+        &self,
+        call: &'static str,
+        raw: Result<cl_event, i32>,
+    ) -> Result<Event> {
         // SAFETY: the caller gives up this reference.
         let last = Arc::new(unsafe { Handle::new(raw.called(call)?, cl3::event::release_event) });
-        Ok(Self { call, first: Arc::clone(&last), last })
+        Ok(Event { call, first: Arc::clone(&last), last, _context: self.lifetime() })
     }
+}
 
+impl Event {
     /// One event from the start of `earlier`, if there is one, to the end of this.
     pub(super) fn following(self, earlier: Option<Self>) -> Self {
         Self { first: earlier.map_or(self.first, |earlier| earlier.first), ..self }

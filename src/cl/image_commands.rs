@@ -69,7 +69,7 @@ impl Queue {
                     0,
                     null(),
                 );
-                Event::enqueued("clEnqueueWriteImage", write)?
+                self.enqueued("clEnqueueWriteImage", write)?
             };
             self.staging().keep(write, block);
         }
@@ -105,7 +105,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueReadImage", read)?.wait()?;
+            self.enqueued("clEnqueueReadImage", read)?.wait()?;
         }
         Ok(pixels)
     }
@@ -147,7 +147,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueCopyImage", copy)
+            self.enqueued("clEnqueueCopyImage", copy)
         }
     }
 
@@ -176,7 +176,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueCopyImageToBuffer", copy)
+            self.enqueued("clEnqueueCopyImageToBuffer", copy)
         }
     }
 
@@ -205,7 +205,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueCopyBufferToImage", copy)
+            self.enqueued("clEnqueueCopyBufferToImage", copy)
         }
     }
 
@@ -257,7 +257,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueFillImage", fill)
+            self.enqueued("clEnqueueFillImage", fill)
         }
     }
 }

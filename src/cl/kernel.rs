@@ -259,7 +259,7 @@ impl Queue {
             let mut raw = null_mut();
             let launched = enqueue(Some(&mut raw)).map(|()| raw);
             // SAFETY: a launch that succeeds gives a new event.
-            let part = unsafe { Event::enqueued(LAUNCH_CALL, launched) }?;
+            let part = unsafe { self.enqueued(LAUNCH_CALL, launched) }?;
             whole = Some(part.following(whole.take()));
             Ok(())
         })?;

@@ -13,7 +13,7 @@ use cl3::ext::cl_context;
 use super::Platform;
 use super::handle::Handle;
 
-/// The longest waits: for destruction to begin, which a user's event may put off, and for its end.
+/// The longest waits: for destruction to begin, and for its end.
 const UNTIL_BEGUN: Duration = Duration::from_secs(2);
 const UNTIL_ENDED: Duration = Duration::from_secs(10);
 
@@ -23,6 +23,7 @@ thread_local! {
 }
 
 /// This crate's one reference to a context.
+#[derive(Debug)]
 pub(crate) struct Lifetime {
     raw: cl_context,
     handle: Option<Handle>,

@@ -10,7 +10,7 @@ use cl3::command_queue as commands;
 use cl3::ext::*;
 
 use super::memory::Memory;
-use super::{Buffer, Event, Image, Queue, Region, check};
+use super::{Buffer, Image, Queue, Region, check};
 use crate::Result;
 use crate::layout::{Data, Rules};
 
@@ -44,7 +44,7 @@ impl Queue {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueMapBuffer", mapped)?.wait()?;
+            self.enqueued("clEnqueueMapBuffer", mapped)?.wait()?;
             std::slice::from_raw_parts_mut(map.start.cast(), range.len())
         };
         let result = work(&mut Mapped { bytes, stride, element: PhantomData });
@@ -89,7 +89,7 @@ impl Queue {
             let len = (size[2] - 1) * slice_pitch + (size[1] - 1) * row_pitch + row_bytes;
             // SAFETY: as in `map`; the slice ends with the region's last pixel.
             bytes = unsafe {
-                Event::enqueued("clEnqueueMapImage", Ok(event))?.wait()?;
+                self.enqueued("clEnqueueMapImage", Ok(event))?.wait()?;
                 std::slice::from_raw_parts_mut(map.start.cast(), len)
             };
         }
@@ -116,12 +116,17 @@ impl<'a> Map<'a> {
         if start.is_null() {
             return Ok(());
         }
-        let queue = self.memory.context.queue().raw();
+        let queue = self.memory.context.queue();
         // SAFETY: `start` came from a map of this object, and the slice over it is gone.
         unsafe {
-            let unmap =
-                commands::enqueue_unmap_mem_object(queue, self.memory.raw(), start, 0, null());
-            Event::enqueued("clEnqueueUnmapMemObject", unmap).map(drop)
+            let unmap = commands::enqueue_unmap_mem_object(
+                queue.raw(),
+                self.memory.raw(),
+                start,
+                0,
+                null(),
+            );
+            queue.enqueued("clEnqueueUnmapMemObject", unmap).map(drop)
         }
     }
 }

@@ -80,7 +80,7 @@ impl Staging {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueMapBuffer", map)?;
+            drop(Handle::new(map.called("clEnqueueMapBuffer")?, cl3::event::release_event));
             base.cast::<u8>().write_bytes(0, bytes);
             pinned
         };
@@ -142,7 +142,7 @@ impl Drop for Staging {
                 0,
                 null(),
             );
-            Event::enqueued("clEnqueueUnmapMemObject", unmap)
+            unmap.map(|event| Handle::new(event, cl3::event::release_event))
         };
         if commands::finish(self.queue).is_err() {
             // A driver that has failed may still write to these.

@@ -62,6 +62,7 @@ pub(crate) struct Arrival {
 
 /// A scene's systems, then those of each effect that was loaded.
 pub(crate) struct Simulation {
+    context: cl::Context,
     systems: Vec<System>,
     effects: Vec<Effect>,
     roster: Roster,
@@ -76,8 +77,6 @@ pub(crate) struct Simulation {
     pub arrivals: Vec<Arrival>,
     /// The events that there was no room to report.
     pub lost_events: u64,
-    /// Last, so that it outlives the checkpoint.
-    context: cl::Context,
 }
 
 impl Simulation {

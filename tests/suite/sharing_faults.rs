@@ -181,6 +181,16 @@ fn a_context_that_the_driver_destroys_late_ends_before_opengl_and_the_process() 
 }
 
 #[test]
+fn an_event_keeps_its_context_until_it_is_dropped() {
+    with_faults(&[Fault::ContextsEndLate], || {
+        let interop = open(Options::default().with_route(Route::Copy)).unwrap();
+        let event = interop.cl().queue().marker().unwrap();
+        drop(interop);
+        event.wait().unwrap();
+    });
+}
+
+#[test]
 fn a_full_device_refuses_an_object_and_carries_on() {
     with_faults(&[Fault::MaxAllocation(1 << 20), Fault::GlobalMemory(3 << 19)], || {
         let interop = open_sharing().unwrap();

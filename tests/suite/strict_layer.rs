@@ -225,6 +225,7 @@ fn each_mistake_is_reported() {
         ("destroy OpenGL first", "released after its OpenGL context", None),
         ("leak an event", "leak: 2 of kind event", None),
         ("leak an image", "leak: 1 of kind memory object", None),
+        ("leak an image", "1 of kind memory object outlived the context", None),
     ] {
         let report = make_mistake(mistake, &[]);
         assert!(

@@ -25,8 +25,8 @@ struct GlSharing {
 
 impl Drop for GlSharing {
     fn drop(&mut self) {
-        // A plain buffer or a kernel may outlive the `Interop`, even on another thread. Nothing
-        // tells us when it goes, so the OpenGL context then stays until the process ends.
+        // A plain buffer, kernel or event may outlive the `Interop`, even on another thread.
+        // Nothing tells us when it goes, so the OpenGL context then stays until the process ends.
         let references =
             cl3::context::get_context_info(self.cl.raw(), cl3::context::CL_CONTEXT_REFERENCE_COUNT);
         if Arc::strong_count(&self.cl) > 1 || references.is_ok_and(|count| count.to_uint() > 1) {
@@ -68,7 +68,7 @@ pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
             gl.backend()
         ))
     })?;
-    let mechanism = GlSharing { cl: context.lifetime(), gl: gl.clone() };
+    let mechanism = GlSharing { cl: context.queue().lifetime(), gl: gl.clone() };
     Ok((context, Box::new(mechanism)))
 }
 

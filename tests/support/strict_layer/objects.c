@@ -61,13 +61,26 @@ static bool change_references(void *handle, Kind kind, int change) {
     return true;
 }
 
+static void count_live(int live[KINDS]) {
+    for (int i = 0; i < BUCKETS; i++)
+        for (Object *object = buckets[i]; object; object = object->next) live[object->kind]++;
+}
+
 void report_leaks(void) {
     LOCKED;
     int leaked[KINDS] = {0};
-    for (int i = 0; i < BUCKETS; i++)
-        for (Object *object = buckets[i]; object; object = object->next) leaked[object->kind]++;
+    count_live(leaked);
     for (int kind = 0; kind < KINDS; kind++)
         if (leaked[kind]) violation(0, "leak: %d of kind %s", leaked[kind], kind_names[kind]);
+}
+
+// OpenCL allows this, but the wait for a context's end would then run out.
+static void report_what_outlives_the_only_context(void) {
+    int live[KINDS] = {0};
+    count_live(live);
+    if (live[CONTEXT] > 1) return;
+    for (int kind = CONTEXT + 1; kind < KINDS; kind++)
+        if (live[kind]) violation(0, "%d of kind %s outlived the context", live[kind], kind_names[kind]);
 }
 
 #define REFERENCES(Name, type, kind, invalid) \
@@ -96,9 +109,16 @@ static void *destroy_late(void *context) {
     return NULL;
 }
 
-static cl_int release_context_late(cl_context context) {
+static bool is_last_reference(cl_context context) {
+    LOCKED;
     Object *object = find(context, CONTEXT);
-    if (!object || object->references > 1) return release_Context(context);
+    if (!object || object->references > 1) return false;
+    report_what_outlives_the_only_context();
+    return true;
+}
+
+static cl_int release_context(cl_context context) {
+    if (!is_last_reference(context) || !fault("CONTEXTS_END_LATE")) return release_Context(context);
     pthread_t thread;
     if (pthread_create(&thread, NULL, destroy_late, context)) return CL_OUT_OF_HOST_MEMORY;
     pthread_detach(thread);
@@ -195,7 +215,7 @@ void install_objects(cl_icd_dispatch *layer) {
     layer->clRetain##Name = retain_##Name; \
     layer->clRelease##Name = release_##Name;
     ALL_KINDS(INSTALL)
-    if (fault("CONTEXTS_END_LATE")) layer->clReleaseContext = release_context_late;
+    layer->clReleaseContext = release_context;
     layer->clCreateContext = create_context;
     layer->clCreateCommandQueue = create_queue;
     layer->clCreateBuffer = create_buffer;
