@@ -76,6 +76,7 @@ void report_leaks(void) {
 
 // OpenCL allows this, but the wait for a context's end would then run out.
 static void report_what_outlives_the_only_context(void) {
+    LOCKED;
     int live[KINDS] = {0};
     count_live(live);
     if (live[CONTEXT] > 1) return;
@@ -112,13 +113,13 @@ static void *destroy_late(void *context) {
 static bool is_last_reference(cl_context context) {
     LOCKED;
     Object *object = find(context, CONTEXT);
-    if (!object || object->references > 1) return false;
-    report_what_outlives_the_only_context();
-    return true;
+    return object && object->references == 1;
 }
 
 static cl_int release_context(cl_context context) {
-    if (!is_last_reference(context) || !fault("CONTEXTS_END_LATE")) return release_Context(context);
+    if (!is_last_reference(context)) return release_Context(context);
+    report_what_outlives_the_only_context();
+    if (!fault("CONTEXTS_END_LATE")) return release_Context(context);
     pthread_t thread;
     if (pthread_create(&thread, NULL, destroy_late, context)) return CL_OUT_OF_HOST_MEMORY;
     pthread_detach(thread);
