@@ -4,13 +4,14 @@
 #define TILE 128
 #define EACH_LANE _Pragma("unroll") for (uint lane = 0; lane < LANES; lane++)
 
-// Adds the pull of the bodies from `first` to before `end`. A `first` of 0 starts the sum.
+// Adds the pull of the bodies from `first` to before `end` on those from `first_target` on.
+// A `first` of 0 starts the sum.
 kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_directly(
-    global const float4 *restrict bodies, uint count, uint first, uint end, float softening,
+    global const float4 *restrict bodies, uint count, uint first_target, uint first, uint end, float softening,
     global float4 *restrict pulls
 ) {
     local float4 tile[TILE];
-    uint own = get_group_id(0) * (TEAM * LANES) + get_local_id(0);
+    uint own = first_target + get_group_id(0) * (TEAM * LANES) + get_local_id(0);
     float least = least_square(softening);
     float3 position[LANES], pull[LANES];
     EACH_LANE {

@@ -131,12 +131,13 @@ uint node_after(global const ulong *keys, int count, int last) {
     return SHARED(last + 1, last + 2) < SHARED(last, last + 1) ? count + last + 1 : last + 1;
 }
 
+// Writes the nodes of `bodies` bodies, from `first_body` on.
 GROUP_KERNEL void link_nodes(
-    global const ulong *keys, global const float4 *sorted, global const Lump *lumps, int count,
+    global const ulong *keys, global const float4 *sorted, global const Lump *lumps, int count, uint first_body, uint bodies,
     float opening, float softening, global Node *nodes, global Spread *spreads, global uint *largest_crowd
 ) {
-    FOR_EACH(body, count) {
-        int i = body;
+    FOR_EACH(body, bodies) {
+        int i = first_body + body;
         Node alone = {sorted[i], 0.0f, node_after(keys, count, i), i, 1};
         nodes[count + i] = alone;
         if (i == count - 1 && i > 0) continue;

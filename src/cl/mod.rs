@@ -45,6 +45,7 @@ mod signature;
 mod source;
 mod staging;
 mod status;
+mod watchdog;
 mod work;
 
 pub use args::{Arg, Args, Local};
@@ -67,4 +68,5 @@ pub use signature::{Parameter, ParameterKind};
 pub use source::{Literal, Source};
 pub(crate) use status::{check, error};
 pub use status::{error_meaning, error_name};
+pub(crate) use watchdog::LaunchBudget;
 pub use work::Work;

@@ -1,22 +1,28 @@
 //! The host's side of `kernels/gravity_direct.cl`.
 
+use std::ops::Range;
+
 use glam::Vec4;
 
 use crate::Result;
-use crate::cl::{self, Buffer, DeviceKind, Kernel, Work};
+use crate::cl::{self, Buffer, DeviceKind, Kernel, LaunchBudget, Work};
 use crate::scene::Nbody;
 use crate::sim::program::{Programs, kernel_files};
 
-/// Keeps a launch well below the time after which a display driver gives up on it.
-const PAIRS_IN_A_LAUNCH: u64 = 1 << 33;
+/// Sources are summed in blocks of about this many pairs. That decides the rounding, so it is the
+/// same on every device, and launches are fitted to a device by their targets.
+const PAIRS_IN_A_BLOCK: u64 = 1 << 33;
+/// An H100 takes 18.
+const CYCLES_PER_PAIR: u64 = 20;
 
 pub(super) struct Direct {
     context: cl::Context,
     pull_directly: Kernel,
-    group: usize,
+    pub group: usize,
     /// The bodies that one work-item pulls.
-    lanes: usize,
-    pub pairs_in_a_launch: u64,
+    pub lanes: usize,
+    pub pairs_in_a_block: u64,
+    pub budget: LaunchBudget,
 }
 
 impl Direct {
@@ -32,7 +38,15 @@ impl Direct {
         recipe.define("LANES", lanes);
         recipe.files(kernel_files!["gravity_direct.cl"]);
         let pull_directly = programs.build("direct gravity", recipe)?.kernel("pull_directly")?;
-        Ok(Self { context, pull_directly, group, lanes, pairs_in_a_launch: PAIRS_IN_A_LAUNCH })
+        let budget = LaunchBudget::of(info);
+        Ok(Self {
+            context,
+            pull_directly,
+            group,
+            lanes,
+            pairs_in_a_block: PAIRS_IN_A_BLOCK,
+            budget,
+        })
     }
 
     /// Starts to find the acceleration of each of the first `count` bodies.
@@ -43,12 +57,24 @@ impl Direct {
         count: u32,
         pulls: &Buffer<Vec4>,
     ) -> Result<()> {
-        let work = Work::groups((count as usize).div_ceil(self.group * self.lanes), self.group);
-        let sources = (self.pairs_in_a_launch / u64::from(count)).clamp(128, 1 << 20) as u32;
-        for first in (0..count).step_by(sources as usize) {
-            let args = (bodies, count, first, count.min(first + sources), keys.softening, pulls);
-            self.context.queue().run(&self.pull_directly, work, args)?;
+        let (queue, per_group) = (self.context.queue(), self.group * self.lanes);
+        for (Range { start, end }, targets) in self.launches(count) {
+            let work = Work::groups(targets.len().div_ceil(per_group), self.group);
+            let args = (bodies, count, targets.start as u32, start, end, keys.softening, pulls);
+            queue.run(&self.pull_directly, work, args)?;
+            queue.flush()?;
         }
         Ok(())
+    }
+
+    /// The sources and the targets of each launch.
+    pub fn launches(&self, count: u32) -> impl Iterator<Item = (Range<u32>, Range<usize>)> {
+        let block = (self.pairs_in_a_block / u64::from(count)).clamp(128, 1 << 20) as u32;
+        (0..count).step_by(block as usize).flat_map(move |first| {
+            let sources = first..count.min(first + block);
+            let cycles = sources.len() as u64 * CYCLES_PER_PAIR;
+            let targets = self.budget.split(count as usize, self.group * self.lanes, cycles);
+            targets.map(move |targets| (sources.clone(), targets))
+        })
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use crate::Result;
-use crate::cl::{self, Buffer, Work};
+use crate::cl::{self, Buffer, LaunchBudget, Work};
 use crate::scene::Nbody;
 use crate::sim::Sorter;
 use crate::sim::interaction::kernels;
@@ -19,8 +19,14 @@ const FAN: u32 = 4;
 const LEAF: u32 = 8;
 /// The most bodies in one of the finest cells that are taken one by one.
 const CROWD: u32 = 256;
-/// Keeps a launch well below the time after which a display driver gives up on it.
-const BODIES_IN_A_LAUNCH: u32 = 1 << 21;
+/// An upper estimate of what linking a body's nodes takes, with its waits for memory.
+const LINK_CYCLES: u64 = 1 << 14;
+
+/// What a body's walk takes. An H100's whole step takes about this for each body at an opening of
+/// 0.6, and a smaller one opens more nodes.
+pub(super) fn walk_cycles(opening: f32) -> u64 {
+    (134_000.0 * (0.6 / opening).powi(2)) as u64
+}
 
 crate::structure! {
     /// The covariance of where the mass is.
@@ -58,7 +64,7 @@ pub(super) struct Tree {
     kernels: Kernels,
     sorter: Sorter,
     team: usize,
-    pub bodies_in_a_launch: u32,
+    pub budget: LaunchBudget,
     halves: Buffer<u32>,
     /// Where each sorted body came from.
     order: Buffer<u32>,
@@ -85,7 +91,7 @@ impl Tree {
             kernels: Kernels::of(program)?,
             sorter: Sorter::new(&context)?,
             team,
-            bodies_in_a_launch: BODIES_IN_A_LAUNCH,
+            budget: LaunchBudget::of(context.device().info()),
             halves: Buffer::new(&context, capacity)?,
             order: Buffer::new(&context, capacity)?,
             keys: Buffer::new(&context, capacity)?,
@@ -124,24 +130,29 @@ impl Tree {
                 (level + 1, next_start, next_start + size, size / FAN);
         }
         let (&Nbody { opening, softening, .. }, crowd) = (nbody, &self.largest_crowd);
-        let args = (
-            &*keys,
-            &*sorted,
-            &*lumps,
-            count as i32,
-            opening,
-            softening,
-            &*nodes,
-            &*spreads,
-            crowd,
-        );
-        queue.run(&kernels.link_nodes, all, args)?;
+        for part in self.budget.split(count as usize, launch.group(), LINK_CYCLES) {
+            let args = (
+                &*keys,
+                &*sorted,
+                &*lumps,
+                count as i32,
+                part.start as u32,
+                part.len() as u32,
+                opening,
+                softening,
+                &*nodes,
+                &*spreads,
+                crowd,
+            );
+            queue.run(&kernels.link_nodes, launch.over(part.len()), args)?;
+            queue.flush()?;
+        }
 
-        for first in (0..count).step_by(self.bodies_in_a_launch as usize) {
-            let groups =
-                ((count - first).min(self.bodies_in_a_launch) as usize).div_ceil(self.team);
+        for part in self.budget.split(count as usize, self.team, walk_cycles(opening)) {
+            let (first, groups) = (part.start as u32, part.len().div_ceil(self.team));
             let args = (&*nodes, &*spreads, &*sorted, &*order, count, first, softening, pulls);
             queue.run(&kernels.pull_by_tree, Work::groups(groups, self.team), args)?;
+            queue.flush()?;
         }
         Ok(())
     }
