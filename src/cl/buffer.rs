@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 use cl3::ext::*;
 use cl3::memory::create_buffer;
 
-use super::memory::{Memory, allocation_size};
+use super::memory::{Memory, allocation_size, check_host_memory};
 use super::status::Called;
 use super::{Arg, Context, args};
 use crate::layout::{self, Data, Rules};
@@ -91,6 +91,7 @@ impl<T: Data> Buffer<T> {
     fn allocate(context: &Context, len: usize) -> Result<Self> {
         // OpenCL has no empty buffers.
         let bytes = Self::checked_size(context, len)?.max(1);
+        check_host_memory(context, bytes, || Self::describe(len))?;
         // SAFETY: no host memory is involved, and the new buffer has room for `len` elements.
         unsafe {
             let raw = create_buffer(context.raw(), CL_MEM_READ_WRITE, bytes, null_mut());
@@ -99,10 +100,11 @@ impl<T: Data> Buffer<T> {
     }
 
     fn checked_size(context: &Context, len: usize) -> Result<usize> {
-        let element = T::data_type();
-        allocation_size(context, len, element.size(Rules::OpenCl), || {
-            format!("a buffer of {len} `{}`", element.opencl_name())
-        })
+        allocation_size(context, len, T::data_type().size(Rules::OpenCl), || Self::describe(len))
+    }
+
+    fn describe(len: usize) -> String {
+        format!("a buffer of {len} `{}`", T::data_type().opencl_name())
     }
 
     /// The number of elements.

@@ -10,7 +10,7 @@ use cl3::ext::*;
 
 use super::memory::Memory;
 use super::staging::Block;
-use super::{Buffer, Context, Event, Queue};
+use super::{Buffer, Context, Event, Queue, host_memory};
 use crate::layout::{self, Data, Rules};
 use crate::{Error, Result};
 
@@ -65,6 +65,7 @@ impl Queue {
         if bytes.len() <= piece {
             return self.start_read(call, buffer, bytes)?.wait();
         }
+        host_memory::check(bytes.len(), || "the copy of a buffer that is read".into())?;
         let mut values = Vec::with_capacity(bytes.len() / buffer.stride);
         for start in bytes.clone().step_by(piece) {
             let end = bytes.end.min(start + piece);
@@ -242,7 +243,9 @@ impl<T: Data> PendingRead<T> {
         let Some((read, block)) = &mut self.transfer else { return Ok(Vec::new()) };
         read.wait()?;
         // SAFETY: the read has ended.
-        let values = layout::decode(unsafe { block.bytes() }, Rules::OpenCl);
+        let bytes = unsafe { block.bytes() };
+        host_memory::check(bytes.len(), || "the copy of a buffer that is read".into())?;
+        let values = layout::decode(bytes, Rules::OpenCl);
         self.transfer = None;
         self.context.queue().staging().collect()?;
         Ok(values)

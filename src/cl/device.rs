@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use cl3::ext::*;
 
-use super::Platform;
 use super::handle::{number, numbers, text};
 use super::status::Called;
+use super::{Platform, host_memory};
 use crate::Result;
 
 /// Something that runs kernels.
@@ -57,7 +57,7 @@ pub struct DeviceInfo {
     pub compute_units: u32,
     /// The highest clock rate, in megahertz.
     pub clock_mhz: u32,
-    /// All its memory, in bytes.
+    /// All its memory, in bytes. A CPU in a container has no more than the container's limit.
     pub global_memory: u64,
     /// The largest single buffer, in bytes.
     pub max_allocation: u64,
@@ -134,6 +134,12 @@ impl Device {
             uuid: None,
             extensions: extensions.split_whitespace().map(Into::into).collect(),
         };
+        if info.kind == DeviceKind::Cpu
+            && let Some(limit) = host_memory::container_limit()
+        {
+            info.global_memory = info.global_memory.min(limit);
+            info.max_allocation = info.max_allocation.min(limit);
+        }
         if info.has_extension("cl_khr_device_uuid") {
             // Asked for at its known size, since not every driver answers a query of the size.
             let uuid = cl3::device::get_device_info(id, CL_DEVICE_UUID_KHR);

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use cl3::ext::*;
 
 use super::handle::{number, numbers};
-use super::memory::{Memory, allocation_size};
+use super::memory::{Memory, allocation_size, check_host_memory};
 use super::status::Called;
 use super::{Context, ImageFormat, ImageKind};
 use crate::{Error, Result};
@@ -71,9 +71,9 @@ impl Image {
             return Err(Error::misuse(call, message));
         }
         let pixels = size.into_iter().fold(1, usize::saturating_mul);
-        allocation_size(context, pixels, format.pixel_bytes(), || {
-            format!("an image of {sides:?} pixels")
-        })?;
+        let what = || format!("an image of {sides:?} pixels");
+        let bytes = allocation_size(context, pixels, format.pixel_bytes(), what)?;
+        check_host_memory(context, bytes, what)?;
         if !context.supported_formats(kind)?.contains(&format) {
             let message = format!(
                 "{} does not support {format:?}; see `Context::supported_formats`",

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use cl3::command_queue as commands;
 use cl3::ext::*;
 
-use super::{Buffer, ChannelType, Event, Image, Queue, Region};
+use super::{Buffer, ChannelType, Event, Image, Queue, Region, host_memory};
 use crate::layout::Data;
 use crate::{Error, Result};
 
@@ -89,6 +89,7 @@ impl Queue {
                 format!("the region's {bytes} bytes are not whole values of {item} bytes");
             return Err(Error::misuse(call, message));
         }
+        host_memory::check(bytes, || "the copy of an image that is read".into())?;
         let mut pixels = vec![P::zeroed(); bytes / item];
         let _turn = self.turn(call, &[&image.memory])?;
         // SAFETY: `pixels` has room for the region, and the read ends before the call returns.

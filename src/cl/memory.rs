@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use cl3::ext::cl_mem;
 
 use super::handle::Handle;
-use super::{Context, Queue};
+use super::{Context, DeviceKind, Queue, host_memory};
 use crate::{Error, Result};
 
 /// A memory object, released before its context.
@@ -59,4 +59,18 @@ pub(crate) fn allocation_size(
         return Err(Error::TooLarge { what: what(), needed, available, remedy });
     }
     Ok(needed as usize)
+}
+
+/// Refuses `bytes` that the device would take from this process, if it may not have them. PoCL takes
+/// them at an object's first command, so give it one before the next check.
+pub(crate) fn check_host_memory(
+    context: &Context,
+    bytes: usize,
+    what: impl FnOnce() -> String,
+) -> Result<()> {
+    let info = context.device().info();
+    if info.kind == DeviceKind::Cpu || info.unified_memory {
+        host_memory::check(bytes, what)?;
+    }
+    Ok(())
 }

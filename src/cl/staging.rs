@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex};
 use cl3::command_queue as commands;
 use cl3::ext::*;
 
-use super::Event;
 use super::handle::{Handle, lock};
 use super::status::Called;
+use super::{Event, host_memory};
 use crate::Result;
 
 const SLOT_BYTES: usize = 1024;
@@ -93,7 +93,7 @@ impl Staging {
         self.collect()?;
         let mut taken = lock(&self.taken);
         let Some(slots) = free_run(&*taken, len.div_ceil(SLOT_BYTES)) else {
-            let mut bytes = vec![0; len];
+            let mut bytes = host_memory::zeros(len, "a transfer")?;
             return Ok(Block {
                 start: bytes.as_mut_ptr(),
                 len,

@@ -7,6 +7,7 @@ use glow::HasContext;
 
 use super::context::{self, created};
 use super::{Context, functions, state};
+use crate::cl::host_memory;
 use crate::{Error, Result};
 
 /// The target that is used for work on one buffer, since drawing does not depend on it.
@@ -82,6 +83,7 @@ impl Buffer {
     ) -> Result<Self> {
         let signed =
             isize::try_from(size).map_err(|_| context::error(call, glow::OUT_OF_MEMORY))?;
+        context.check_host_memory(size, "an OpenGL buffer")?;
         // SAFETY: the context is current.
         let name = created("glGenBuffers", unsafe { context.current().create_buffer() })?;
         let buffer = Self { name, size, imported, context: context.clone() };
@@ -134,7 +136,7 @@ impl Buffer {
             staging.copy_from(0, self, offset, size)?;
             return staging.read(0, size);
         }
-        let mut bytes = vec![0u8; size];
+        let mut bytes = host_memory::zeros(size, "the copy of a buffer that is read")?;
         // SAFETY: the buffer is bound, and `bytes` holds `size` bytes.
         self.bound("glGetBufferSubData", |_| unsafe {
             (self.context.functions().get_buffer_sub_data)(

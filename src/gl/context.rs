@@ -8,6 +8,7 @@ use glow::HasContext;
 
 use super::Handles;
 use super::functions::Functions;
+use crate::cl::host_memory;
 use crate::{Error, Result};
 
 /// A window system's context that we made. Dropping it destroys the context.
@@ -160,6 +161,11 @@ impl Context {
     pub fn finish(&self) {
         // SAFETY: the context is current.
         unsafe { self.current().finish() }
+    }
+
+    /// Refuses `bytes` that a software renderer would take from this process, if it may not have them.
+    pub(super) fn check_host_memory(&self, bytes: usize, what: &str) -> Result<()> {
+        if self.is_software() { host_memory::check(bytes, || what.into()) } else { Ok(()) }
     }
 
     pub(crate) fn has_extension(&self, name: &str) -> bool {

@@ -25,6 +25,9 @@ impl Renderbuffer {
         let name =
             created("glGenRenderbuffers", unsafe { context.current().create_renderbuffer() })?;
         let renderbuffer = Self { name, size, format: format.into(), context: context.clone() };
+        let pixels = size[0] as usize * size[1] as usize;
+        let bytes = pixels.saturating_mul(renderbuffer.format.pixel_bytes());
+        context.check_host_memory(bytes, "a renderbuffer")?;
         let internal = renderbuffer.format.enums().internal;
         context.checked("glRenderbufferStorage", |gl| {
             let _bound = state::bind_renderbuffer(gl, name);

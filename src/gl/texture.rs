@@ -4,6 +4,7 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::format::Enums;
 use super::{Buffer, Context, Format, InternalFormat, created, state};
+use crate::cl::host_memory;
 use crate::{Error, Result};
 
 /// How a texture is sampled between its pixels.
@@ -59,6 +60,7 @@ impl Texture {
         // SAFETY: the context is current.
         let name = created("glGenTextures", unsafe { context.current().create_texture() })?;
         let texture = Self { name, target, size, format, context: context.clone() };
+        context.check_host_memory(texture.byte_size(), "a texture")?;
         let Enums { internal, channels, scalar } = format.enums();
         let [width, height, depth] = size.map(|side| side as i32);
         // SAFETY: the texture is bound, and no data is passed.
@@ -157,6 +159,11 @@ impl Texture {
         self.unpack(None, PixelUnpackData::Slice(Some(pixels)))
     }
 
+    /// Sets every byte of the first level to zero.
+    pub fn clear(&self) -> Result<()> {
+        self.write(&host_memory::zeros(self.byte_size(), "clearing a texture")?)
+    }
+
     /// Replaces the first level with the start of `buffer`, on the device.
     pub fn write_from(&self, buffer: &Buffer) -> Result<()> {
         self.unpack(Some(*buffer.name()), PixelUnpackData::BufferOffset(0))
@@ -164,7 +171,8 @@ impl Texture {
 
     /// The first level.
     pub fn read(&self) -> Result<Vec<u8>> {
-        let mut pixels = vec![0; self.byte_size()];
+        let mut pixels =
+            host_memory::zeros(self.byte_size(), "the copy of a texture that is read")?;
         self.pack(None, PixelPackData::Slice(Some(&mut pixels)))?;
         Ok(pixels)
     }

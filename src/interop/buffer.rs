@@ -33,9 +33,6 @@ impl Interop {
     pub fn buffer<T: Data>(&self, len: usize, access: Access) -> Result<SharedBuffer<T>> {
         let buffer = SharedBuffer::uninitialised(self, len, access)?;
         buffer.gl.clear()?;
-        if buffer.has_second_copy() {
-            buffer.cl.clear()?;
-        }
         Ok(buffer)
     }
 }
@@ -49,6 +46,10 @@ impl<T: Data> SharedBuffer<T> {
             interop.mechanism().link(interop, size.max(Self::stride()), access)?;
         // SAFETY: the route has made it in this context, with room for `len` elements.
         let cl = unsafe { cl::Buffer::from_raw(interop.cl(), memory, len) };
+        if sync == Sync::Copy {
+            // This also makes a driver that allocates lazily do so, while there is room.
+            cl.clear()?;
+        }
         Ok(Self {
             cl,
             gl,
@@ -105,7 +106,7 @@ impl<T: Data> SharedBuffer<T> {
     /// A range of elements, as OpenGL sees them.
     pub fn read(&self, range: impl RangeBounds<usize>) -> Result<Vec<T>> {
         let bytes = self.cl.bytes_of("SharedBuffer::read", range)?;
-        Ok(layout::decode(&self.gl.read(bytes.start, bytes.len())?, Rules::OpenCl))
+        decode(&self.gl.read(bytes.start, bytes.len())?)
     }
 
     /// The OpenGL object behind it. On `gl-sharing`, this is the driver's answer.
@@ -124,6 +125,12 @@ impl<T: Data> SharedBuffer<T> {
     fn used_size(&self) -> usize {
         self.used_len * Self::stride()
     }
+}
+
+/// The values in bytes that were read back, if there is room for a second copy.
+pub(super) fn decode<T: Data>(bytes: &[u8]) -> Result<Vec<T>> {
+    cl::host_memory::check(bytes.len(), || "the copy of a shared object that is read".into())?;
+    Ok(layout::decode(bytes, Rules::OpenCl))
 }
 
 impl<T: Data> Handover for SharedBuffer<T> {

@@ -1,5 +1,7 @@
 //! The engine on drivers that are strict, small, broken or just different, and under Oclgrind.
 
+mod memory_limits;
+
 use std::process::Command;
 
 use emberglow::cl::{Buffer, Program, Source};
@@ -90,8 +92,12 @@ fn on_a_gpu_a_frame_of_points_is_one_launch_for_each_system_and_two_for_the_pict
 }
 
 fn resident_bytes() -> u64 {
+    status_bytes("VmRSS:")
+}
+
+fn status_bytes(key: &str) -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(key)).unwrap();
     line.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
 }
 

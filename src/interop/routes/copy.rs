@@ -15,6 +15,7 @@ pub(super) fn open(device: &cl::Device) -> Result<Opened> {
 impl Mechanism for Copying {
     fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link> {
         let gl = gl::Buffer::new(interop.gl(), size)?;
+        cl::check_host_memory(interop.cl(), size, || "a shared buffer".into())?;
         // SAFETY: the context is alive, and no host memory is passed.
         let memory = unsafe {
             cl3::memory::create_buffer(interop.cl().raw(), access.flags(), size, ptr::null_mut())
