@@ -7,12 +7,13 @@ use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use super::Device;
 use super::program::Signatures;
+use super::{Device, cache_folder};
 use crate::atomic_file;
 
 const MOST_BYTES: u64 = 256 << 20;
@@ -34,7 +35,7 @@ impl Cache {
     pub fn for_program(device: &Device, code: &str, options: &CStr) -> Option<Self> {
         let (info, platform) = (device.info(), device.platform().info());
         // PoCL keeps its own cache, and compiles every kernel once more when asked for a binary.
-        if platform.name == "Portable Computing Language" {
+        if device.platform().is_pocl() {
             return None;
         }
         let options = options.to_string_lossy();
@@ -42,10 +43,6 @@ impl Cache {
         if options.contains("-include") {
             return None;
         }
-        let folder = match std::env::var_os("EMBERGLOW_CACHE").filter(|folder| !folder.is_empty()) {
-            Some(folder) => PathBuf::from(folder),
-            None => dirs::cache_dir()?.join("emberglow"),
-        };
         let extensions = info.extensions.join(" ");
         let key = [
             env!("CARGO_PKG_VERSION"),
@@ -58,7 +55,18 @@ impl Cache {
             &options,
             code,
         ];
-        Some(Self::at(&folder, &key))
+        if let Some(folder) = cache_folder::chosen() {
+            return Some(Self::at(&folder, &key));
+        }
+        // A read-only cache still serves the programs that it has.
+        let serves = |cache: &Self| cache.is_writable() || cache.load().is_some();
+        let folders = cache_folder::usual().into_iter().chain(cache_folder::fallbacks());
+        folders.map(|folder| Self::at(&folder, &key)).find(serves)
+    }
+
+    fn is_writable(&self) -> bool {
+        let folder = self.path.parent().unwrap_or(&self.path);
+        cache_folder::try_writing(cache_folder::nearest_existing(folder)).is_ok()
     }
 
     fn at(folder: &Path, key: &[&str]) -> Self {
@@ -87,6 +95,7 @@ impl Cache {
     }
 
     pub fn store(&self, entry: &Entry) {
+        static FIRST_FAILURE: Once = Once::new();
         let written = atomic_file::write(&self.path, |file| {
             let mut body = serde_json::to_vec(&entry.signatures)?;
             body.push(b'\n');
@@ -97,7 +106,11 @@ impl Cache {
         match (written, self.path.parent()) {
             (Ok(()), Some(folder)) => trim(folder, MOST_BYTES),
             (Ok(()), None) => {}
-            (Err(error), _) => log::debug!("the program is not cached: {error}"),
+            (Err(error), _) => FIRST_FAILURE.call_once(|| {
+                log::warn!(
+                    "programs are not cached, so every start compiles them ({error}); set EMBERGLOW_CACHE to a folder that can be written"
+                );
+            }),
         }
     }
 

@@ -25,6 +25,7 @@ mod buffer;
 mod buffer_commands;
 mod build_log;
 mod cache;
+mod cache_folder;
 mod context;
 mod device;
 mod driver_threads;
@@ -39,6 +40,11 @@ mod lifetime;
 mod mapping;
 mod memory;
 mod platform;
+#[cfg_attr(
+    not(all(target_os = "linux", target_pointer_width = "64")),
+    path = "pocl_cache/unchecked.rs"
+)]
+mod pocl_cache;
 mod preprocess;
 mod program;
 mod sampler;

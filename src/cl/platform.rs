@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use cl3::ext::*;
 
 use super::handle::{lock, text};
+use super::pocl_cache::PoclCache;
 use super::status::Called;
 use super::{Device, error};
 use crate::{Error, Result, install_advice};
@@ -17,6 +18,8 @@ static DISCOVERY: Mutex<()> = Mutex::new(());
 /// Every installed OpenCL driver. There is at least one: otherwise the error says how to get one.
 pub fn platforms() -> Result<Vec<Platform>> {
     let _alone = lock(&DISCOVERY);
+    // The loader starts the drivers, and PoCL then settles on its cache.
+    PoclCache::get();
     let ids = match cl3::platform::get_platform_ids() {
         Err(cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED) => {
             return Err(missing("the OpenCL library is not installed"));
@@ -33,16 +36,22 @@ pub fn platforms() -> Result<Vec<Platform>> {
 /// The devices of every driver that answers, GPUs first. There is at least one: otherwise the
 /// error says how to get one.
 pub fn devices() -> Result<Vec<Device>> {
-    let mut devices = Vec::new();
+    let (mut devices, mut unusable) = (Vec::new(), None);
     let mut problem = String::from("no OpenCL driver has a device");
     for platform in platforms()? {
         match platform.devices() {
             Ok(found) => devices.extend(found),
+            // This has its own remedy, and installing is none.
+            Err(error @ Error::Unavailable { .. }) => unusable = Some(error),
             Err(error) => problem += &format!(" ({}: {error})", platform.info().name),
         }
     }
     devices.sort_by_key(|device| device.info().kind);
-    if devices.is_empty() { Err(missing(&problem)) } else { Ok(devices) }
+    if devices.is_empty() {
+        Err(unusable.unwrap_or_else(|| missing(&problem)))
+    } else {
+        Ok(devices)
+    }
 }
 
 fn missing(problem: &str) -> Error {
@@ -93,8 +102,12 @@ impl Platform {
         &self.info
     }
 
-    /// Its devices. A driver whose hardware is absent has none.
+    /// Its devices. A driver whose hardware is absent has none. PoCL with no usable folder for its
+    /// kernel cache gives [`Error::Unavailable`].
     pub fn devices(&self) -> Result<Vec<Device>> {
+        if let Some(cache) = self.pocl_cache() {
+            cache.check()?;
+        }
         let _alone = lock(&DISCOVERY);
         cl3::device::get_device_ids(self.id, CL_DEVICE_TYPE_ALL)
             .map_err(|code| error("clGetDeviceIDs", code))?
@@ -109,6 +122,19 @@ impl Platform {
         let name = CString::new(name).ok()?;
         let library = cl3::load_library().as_ref().ok()?;
         NonNull::new(library.clGetExtensionFunctionAddressForPlatform(self.id, name.as_ptr())?)
+    }
+
+    pub(super) fn is_pocl(&self) -> bool {
+        self.info.name == "Portable Computing Language"
+    }
+
+    pub(super) fn pocl_cache(&self) -> Option<&'static PoclCache> {
+        PoclCache::get().filter(|_| self.is_pocl())
+    }
+
+    /// Why the driver's kernel cache is not in its usual place, if it is not.
+    pub(crate) fn cache_relocation(&self) -> Option<&'static str> {
+        self.pocl_cache()?.relocation()
     }
 
     pub(crate) fn raw(&self) -> cl_platform_id {

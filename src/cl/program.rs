@@ -36,8 +36,10 @@ impl Program {
     /// Compiles `source` for the context's device, or loads it from the cache on disk.
     ///
     /// The cache is the folder that `EMBERGLOW_CACHE` names, or else `emberglow` in the user's
-    /// cache folder. It holds up to 256 MiB, and may be deleted at any time. PoCL has a
-    /// cache of its own, which starts faster from cold, so its programs are left to that.
+    /// cache folder, or a temporary folder where that cannot be written. It holds up to 256 MiB,
+    /// and may be deleted at any time. PoCL has a cache of its own, which starts faster from cold,
+    /// so its programs are left to that. Where PoCL has no usable folder for it, the error is
+    /// [`Error::Unavailable`].
     pub fn build(context: &Context, source: &Source) -> Result<Self> {
         let code = preprocess::expand(source)?;
         let options = format!("-cl-kernel-arg-info {}", source.options.join(" "));
@@ -51,7 +53,11 @@ impl Program {
         let (handle, signatures) = match cached {
             Some(cached) => cached,
             None => {
-                let handle = compile(context, &source.name, &code, &options)?;
+                let compile = || compile(context, &source.name, &code, &options);
+                let handle = match context.device().platform().pocl_cache() {
+                    Some(pocl_cache) => pocl_cache.guard(compile)?,
+                    None => compile()?,
+                };
                 let signatures = signatures(&handle, &code)?;
                 if let Some(cache) = cache
                     && let Some(binary) = binary(&handle)

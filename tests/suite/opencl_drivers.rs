@@ -1,5 +1,8 @@
 //! The OpenCL layer on drivers that are missing, failing, small or different.
 
+#[cfg(target_pointer_width = "64")]
+mod caches;
+
 use std::path::Path;
 use std::process::Command;
 
