@@ -17,6 +17,9 @@ pub enum Format {
 }
 
 impl Format {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Rgba8, Self::Rgba16F, Self::Rgba32F, Self::Rgba32Ui, Self::R32F];
+
     /// The bytes in one pixel.
     pub fn pixel_bytes(self) -> usize {
         InternalFormat::from(self).pixel_bytes()

@@ -1,12 +1,13 @@
 //! Shared textures and renderbuffers.
 //!
-//! On `gl-sharing` the OpenCL image is the OpenGL object. On the other routes it is a plain image,
-//! and the pixels travel in a buffer that the route shares.
+//! On `gl-sharing` the OpenCL image is the OpenGL object. On the other routes, and where the driver
+//! refuses the object, it is a plain image, and the pixels travel in a buffer that the route shares.
 
 use std::fmt;
 
 use cl3::types::cl_mem;
 
+use super::buffer::decode;
 use super::routes::gl_sharing;
 use super::scope::Handover;
 use super::{Access, Interop, ObjectInfo, ObjectKind, Route, SharedBuffer, TextureInfo};
@@ -73,14 +74,31 @@ impl Interop {
         access: Access,
     ) -> Result<SharedRenderbuffer> {
         gl::check_size("renderbuffer", &size, self.gl().limits().max_renderbuffer_size)?;
-        let bytes = self.check_image_fits(&size, format)?;
+        self.check_image_fits(&size, format)?;
         let gl = gl::Renderbuffer::new(self.gl(), size, format)?;
         let staging = Staging::new(self.gl(), &gl)?;
-        staging.write(&vec![0; bytes])?;
+        staging.texture.clear()?;
+        staging.store()?;
         let twin = Twin::new(self, [size[0], size[1], 1], format, access, || {
             gl_sharing::renderbuffer(self, &gl, access)
         })?;
         Ok(SharedRenderbuffer { staging: twin.transfer.is_some().then_some(staging), twin, gl })
+    }
+
+    /// The kinds of image that `gl-sharing` has to pass through a buffer on this driver.
+    pub(crate) fn refused_images(&self) -> Result<Vec<String>> {
+        if self.route() != Route::GlSharing {
+            return Ok(Vec::new());
+        }
+        let (mut kinds, access) = (Vec::new(), Access::ReadWrite);
+        let mut note =
+            |kind: String, twin: &Twin| kinds.extend(twin.transfer.as_ref().map(|_| kind));
+        note("3D textures".into(), &self.texture_3d([4; 3], Format::Rgba16F, access)?.twin);
+        note("renderbuffers".into(), &self.renderbuffer([4; 2], Format::Rgba16F, access)?.twin);
+        for format in Format::ALL {
+            note(format!("{format:?} textures"), &self.texture_2d([4; 2], format, access)?.twin);
+        }
+        Ok(kinds)
     }
 
     fn check_image_fits(&self, size: &[u32], format: Format) -> Result<usize> {
@@ -91,7 +109,7 @@ impl Interop {
 
 impl SharedTexture {
     fn new(interop: &Interop, gl: gl::Texture, format: Format, access: Access) -> Result<Self> {
-        gl.write(&vec![0; gl.byte_size()])?;
+        gl.clear()?;
         let twin = Twin::new(interop, gl.size(), format, access, || {
             gl_sharing::texture(interop, &gl, access)
         })?;
@@ -127,10 +145,10 @@ impl SharedTexture {
 
     /// The pixels as OpenGL sees them, row by row. `T` is a channel, a pixel or a byte.
     pub fn read<T: Data>(&self) -> Result<Vec<T>> {
-        Ok(layout::decode(&self.gl.read()?, Rules::OpenCl))
+        decode(&self.gl.read()?)
     }
 
-    /// The OpenGL object behind it. On `gl-sharing`, this is the driver's answer.
+    /// The OpenGL object behind it. Where the driver shares it, this is the driver's answer.
     pub fn object_info(&self) -> Result<ObjectInfo> {
         let kind = if self.gl.target() == glow::TEXTURE_3D {
             ObjectKind::Texture3d
@@ -140,7 +158,7 @@ impl SharedTexture {
         self.twin.object_info(ObjectInfo { kind, name: self.name().0.get() })
     }
 
-    /// The target and level that are shared. On `gl-sharing`, this is the driver's answer.
+    /// The target and level that are shared. Where the driver shares it, this is the driver's answer.
     pub fn texture_info(&self) -> Result<TextureInfo> {
         match self.twin.transfer {
             None => TextureInfo::query(self.twin.image.raw()),
@@ -179,10 +197,10 @@ impl SharedRenderbuffer {
     /// The pixels as OpenGL sees them, as [`SharedTexture::read`] gives them.
     pub fn read<T: Data>(&self) -> Result<Vec<T>> {
         let staging = Staging::new(self.twin.interop.gl(), &self.gl)?;
-        Ok(layout::decode(&staging.fetch()?.read()?, Rules::OpenCl))
+        decode(&staging.fetch()?.read()?)
     }
 
-    /// The OpenGL object behind it. On `gl-sharing`, this is the driver's answer.
+    /// The OpenGL object behind it. Where the driver shares it, this is the driver's answer.
     pub fn object_info(&self) -> Result<ObjectInfo> {
         self.twin
             .object_info(ObjectInfo { kind: ObjectKind::Renderbuffer, name: self.name().0.get() })
@@ -208,7 +226,8 @@ impl Twin {
         share: impl FnOnce() -> Result<Option<cl::Image>>,
     ) -> Result<Self> {
         let shared = if interop.route() == Route::GlSharing { share()? } else { None };
-        let (image, transfer) = match shared {
+        // A driver may choose another order of channels, which copies to and from buffers would show.
+        let (image, transfer) = match shared.filter(|image| image.format() == cl_format(format)) {
             Some(image) => (image, None),
             None => {
                 let bytes = interop.check_image_fits(&size, format)?;
@@ -276,14 +295,18 @@ impl Drop for Twin {
     }
 }
 
-fn plain_image(context: &cl::Context, size: [u32; 3], format: Format) -> Result<cl::Image> {
-    let format = match format {
+fn cl_format(format: Format) -> cl::ImageFormat {
+    match format {
         Format::Rgba8 => cl::ImageFormat::RGBA8,
         Format::Rgba16F => cl::ImageFormat::RGBA16F,
         Format::Rgba32F => cl::ImageFormat::RGBA32F,
         Format::Rgba32Ui => cl::ImageFormat::new(cl::ChannelOrder::Rgba, cl::ChannelType::U32),
         Format::R32F => cl::ImageFormat::new(cl::ChannelOrder::R, cl::ChannelType::F32),
-    };
+    }
+}
+
+fn plain_image(context: &cl::Context, size: [u32; 3], format: Format) -> Result<cl::Image> {
+    let format = cl_format(format);
     match size.map(|side| side as usize) {
         [width, height, 1] => cl::Image::new_2d(context, [width, height], format),
         size => cl::Image::new_3d(context, size, format),

@@ -130,6 +130,7 @@ pub fn diagnose(options: &Options) -> Diagnosis {
     }
     if let Some(interop) = &chosen {
         advice.extend(improvements(interop, &routes));
+        advice.extend(interop.cl().device().platform().cache_relocation().map(String::from));
     } else if let Some(working) = routes.iter().find(|route| route.works) {
         advice.push(format!(
             "The route that was asked for does not work here, and {} does.",
@@ -183,11 +184,19 @@ impl RouteReport {
         let (reason, handover_ms) = match joined {
             Ok(interop) => {
                 let (device, gl) = (&interop.cl().device().info().name, interop.gl());
-                let reason = format!(
+                let mut reason = format!(
                     "a round trip passed between {device} and {} through {}",
                     gl.renderer(),
                     gl.backend()
                 );
+                match interop.refused_images() {
+                    Ok(kinds) if kinds.is_empty() => {}
+                    Ok(kinds) => {
+                        let kinds = kinds.join(", ");
+                        reason += &format!("; these are copied through a shared buffer: {kinds}");
+                    }
+                    Err(error) => reason += &format!("; one kind of image failed: {error}"),
+                }
                 match handover_ms(interop) {
                     Ok(time) => (reason, Some(time)),
                     Err(error) => (format!("{reason}, but a large texture failed: {error}"), None),

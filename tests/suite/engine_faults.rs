@@ -59,6 +59,20 @@ fn every_route_atomic_width_and_shape_of_launch_gives_the_same_bytes() {
 }
 
 #[test]
+fn smoke_is_the_same_where_the_driver_refuses_3d_textures() {
+    let words = "render plume --scale 0.004 --frame 20 --size 32x32 -o out.exr --route gl-sharing";
+    let folder = SceneFile::new("");
+    let [shared, refused] = [&[][..], &[Fault::Only2dTextures]].map(|faults| {
+        let report = run(&folder, words, faults).clean();
+        let moved = ["bytes_to_host", "bytes_mapped"].map(|name| report.count(name));
+        (std::fs::read(folder.beside("out.exr")).unwrap(), moved)
+    });
+    assert!(shared == refused);
+    run(&folder, &format!("{words} --set system.0.interaction.opacity=0"), &[]).clean();
+    assert!(std::fs::read(folder.beside("out.exr")).unwrap() != shared.0, "no smoke was in view");
+}
+
+#[test]
 fn saturated_pixels_are_the_same_with_32_bit_atomics_and_when_a_group_gathers_them() {
     let scene = SceneFile::new(&pile([1e13, 900.0, 5e4]));
     let expected = rendered(&scene, "copy", &[]);

@@ -60,6 +60,22 @@ fn the_sharing_tests_pass_with_only_the_newer_call_and_only_rgba() {
 }
 
 #[test]
+fn the_sharing_tests_pass_where_the_driver_refuses_most_images() {
+    run_sharing_tests(None, &[Fault::Only2dTextures, Fault::OnlyRgba, Fault::SharesAsBgra]);
+}
+
+#[test]
+fn only_the_refused_object_falls_back_and_the_diagnosis_names_its_kind() {
+    let reason = || emberglow::platform::diagnose(&Options::default()).routes.remove(0).reason;
+    with_faults(&[], || assert!(reason().ends_with("through EGL"), "{}", reason()));
+    with_faults(&[Fault::Only2dTextures, Fault::OnlyRgba, Fault::SharesAsBgra], || {
+        let kinds = "buffer: 3D textures, renderbuffers, Rgba8 textures, R32F textures";
+        assert!(reason().ends_with(kinds), "{}", reason());
+        assert_eq!(open(Options::default()).unwrap().route(), Route::GlSharing);
+    });
+}
+
+#[test]
 fn the_sharing_tests_pass_through_glx() {
     let mut xvfb = Command::new("Xvfb")
         .args(["-displayfd", "1", "-screen", "0", "320x240x24", "-nolisten", "tcp", "-noreset"])

@@ -28,6 +28,11 @@ pub enum Fault {
     NoOlderTextureCalls,
     /// Only textures with four channels can be shared.
     OnlyRgba,
+    /// As Intel's on Linux, it gives `CL_INVALID_GL_OBJECT` for 3D textures, renderbuffers and
+    /// formats that it does not know.
+    Only2dTextures,
+    /// An `RGBA8` image is BGRA in OpenCL, as the specification allows.
+    SharesAsBgra,
     /// The device and its compiler list no 64-bit atomics.
     No64BitAtomics,
     /// The largest buffer, in bytes.
@@ -54,6 +59,8 @@ impl Fault {
             Self::DeviceFaultAfter(launches) => ("FAILING_LAUNCH", i64::from(launches) + 1),
             Self::NoOlderTextureCalls => ("NO_OLDER_TEXTURE_CALLS", 1),
             Self::OnlyRgba => ("ONLY_RGBA", 1),
+            Self::Only2dTextures => ("ONLY_2D_TEXTURES", 1),
+            Self::SharesAsBgra => ("SHARES_AS_BGRA", 1),
             Self::No64BitAtomics => ("NO_64_BIT_ATOMICS", 1),
             Self::MaxAllocation(bytes) => ("MAX_ALLOCATION", bytes as i64),
             Self::GlobalMemory(bytes) => ("GLOBAL_MEMORY", bytes as i64),

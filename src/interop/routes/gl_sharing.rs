@@ -5,8 +5,8 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use cl3::error_codes::{
-    CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_OPERATION,
-    DLOPEN_FUNCTION_NOT_AVAILABLE,
+    CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_GL_OBJECT, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+    CL_INVALID_OPERATION, DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
 use cl3::gl as sharing;
 use cl3::types::{cl_device_id, cl_mem};
@@ -171,7 +171,7 @@ impl Mechanism for GlSharing {
     }
 }
 
-/// The OpenCL twin of `texture`, or `None` if the driver does not share its format.
+/// The OpenCL twin of `texture`, or `None` if the driver does not share its kind or format.
 #[allow(deprecated, reason = "the older calls are tried first, and their successor after them")]
 pub(in crate::interop) fn texture(
     interop: &Interop,
@@ -204,7 +204,7 @@ pub(in crate::interop) fn texture(
     image(interop, call, made)
 }
 
-/// The OpenCL twin of `renderbuffer`, or `None` if the driver does not share its format.
+/// The OpenCL twin of `renderbuffer`, or `None` if the driver does not share its kind or format.
 pub(in crate::interop) fn renderbuffer(
     interop: &Interop,
     renderbuffer: &gl::Renderbuffer,
@@ -227,16 +227,19 @@ fn image(
     call: &'static str,
     made: Result<cl_mem, i32>,
 ) -> Result<Option<cl::Image>> {
-    match made {
+    /// Intel's driver gives the last for a format that it does not know, and on Linux for anything
+    /// but a 2D texture.
+    const REFUSALS: [i32; 3] =
+        [CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_GL_OBJECT];
+    let image = made.map_err(|code| cl::error(call, code)).and_then(|memory| {
         // SAFETY: it is an image of this context, and the reference is ours to give.
-        Ok(memory) => unsafe { cl::Image::from_raw(interop.cl(), memory) }.map(Some),
-        Err(code @ (CL_INVALID_IMAGE_FORMAT_DESCRIPTOR | CL_IMAGE_FORMAT_NOT_SUPPORTED)) => {
-            log::info!(
-                "passing the pixels through a shared buffer, since {}",
-                cl::error(call, code)
-            );
+        unsafe { cl::Image::from_raw(interop.cl(), memory) }
+    });
+    match image {
+        Err(error @ Error::Driver { code, .. }) if REFUSALS.contains(&code) => {
+            log::debug!("passing the pixels through a shared buffer, since {error}");
             Ok(None)
         }
-        Err(code) => Err(cl::error(call, code)),
+        image => image.map(Some),
     }
 }

@@ -65,8 +65,13 @@ static cl_mem create_twin(cl_context context, cl_mem_flags flags, const GlObject
     };
     bool is_known = object->format && (object->format->opencl.image_channel_order == CL_RGBA ||
                                        !fault("ONLY_RGBA"));
+    if (fault("ONLY_2D_TEXTURES") && (object->type != CL_GL_OBJECT_TEXTURE2D || !is_known))
+        return refuse(CL_INVALID_GL_OBJECT, status);
     if (!is_known) return refuse(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, status);
-    return create_image(context, flags, &object->format->opencl, &shape, NULL, status);
+    cl_image_format format = object->format->opencl;
+    if (fault("SHARES_AS_BGRA") && format.image_channel_data_type == CL_UNORM_INT8)
+        format.image_channel_order = CL_BGRA;
+    return create_image(context, flags, &format, &shape, NULL, status);
 }
 
 static cl_mem share(cl_context context, cl_mem_flags flags, GlObject object, cl_int *status) {
