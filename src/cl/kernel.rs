@@ -253,6 +253,13 @@ impl Queue {
     /// The arguments must match the kernel's signature, structs by their names. A `void` pointer
     /// takes any buffer, as does a `typedef` that only the compiler can work out, such as one
     /// made by a macro with arguments.
+    ///
+    /// # What is not checked
+    ///
+    /// The kernel's own code is beyond this layer's checks. It is C: nothing compares `work` with
+    /// a buffer's length, or stops an index out of bounds, a data race or an endless loop. On a
+    /// GPU these give wrong data or a device fault. A CPU driver runs the kernel in this process,
+    /// where they can corrupt its memory or crash it. Trust a kernel as you would `unsafe` code.
     pub fn launch(&self, kernel: &Kernel, work: impl Into<Work>, args: impl Args) -> Result<Event> {
         let mut whole = None;
         self.launch_parts(kernel, work.into(), args, |enqueue| {
