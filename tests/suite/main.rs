@@ -35,6 +35,7 @@ mod points;
 mod program;
 #[cfg(feature = "cli")]
 mod reference;
+mod released;
 #[cfg(feature = "cli")]
 mod scene_errors;
 mod sharing;
