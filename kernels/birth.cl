@@ -117,7 +117,15 @@ Particle newborn(const System *s, uint id, const Origin *origin, float reach) {
         place.position = vload3(0, file_row(s, emitter->positions, 3, id));
         place.outward = direction_or(place.position, UP);
     }
-    p.position = origin->position + upright(s, origin, emitter->position + rotated(emitter, place.position) * reach);
+    float3 position = emitter->position + rotated(emitter, place.position) * reach;
+    float3 outward = rotated(emitter, place.outward);
+    // The host has turned and moved these rows already, in double precision.
+    if (FILE_IS_PLACED) {
+        float3 offset = place.position - emitter->position;
+        position = reach == 1.0f ? place.position : emitter->position + offset * reach;
+        outward = direction_or(offset, UP);
+    }
+    p.position = origin->position + upright(s, origin, position);
     p.color = INHERITS_COLOR ? place.color * origin->color : place.color;
     if (FILE_HAS_VELOCITIES) p.velocity = rotated(emitter, vload3(0, file_row(s, emitter->velocities, 3, id)));
     if (HAS_STARS) p.velocity = rotated(emitter, star_velocity(s, &place, place_id));
@@ -133,7 +141,7 @@ Particle newborn(const System *s, uint id, const Origin *origin, float reach) {
     p.position += home;
 
     float4 u = random4(key, id, STREAM_THROW);
-    float3 axis = upright(s, origin, THROWS_OUTWARD ? rotated(emitter, place.outward) : emitter->direction);
+    float3 axis = upright(s, origin, THROWS_OUTWARD ? outward : emitter->direction);
     p.velocity += thrown(s, axis, u.xy) * between(emitter->speed, u.z) + origin->velocity * emitter->inherit_velocity;
     flatten(s, &p);
     if (HAS_RELEASE) p.age -= time_held(s, p.position, u.w);

@@ -69,7 +69,7 @@ impl Camera {
 
     /// Makes things at the target look `factor` times as large, as far as 32-bit floats allow.
     pub fn zoom(&mut self, factor: f32) {
-        let nearest = 1e-4 * self.target.length().max(1e-5);
+        let nearest = (4.0 * f32::EPSILON * self.target.length()).max(1e-9);
         let zoomed = |length: f32| (length / factor).clamp(nearest, nearest.max(1e16));
         match &mut self.orthographic {
             Some(height) => *height = zoomed(*height),
@@ -120,11 +120,10 @@ impl Camera {
     fn frame(&mut self, target: Option<Vec3>, (low, high): (Vec3, Vec3), aspect: f32) {
         self.target = target.unwrap_or(low.midpoint(high));
         let radius = (high - self.target).max(self.target - low).length();
-        let radius = if radius > 1e-6 * self.target.length() {
-            radius
-        } else {
-            self.target.length().max(1e4) * 1e-4
-        };
+        let distance_out = self.target.length();
+        let is_point = radius <= (1e-6 * distance_out).min(0.01);
+        // The camera has to stand some 32-bit floats away from its target.
+        let radius = if is_point { 1.0 } else { radius }.max(2.0 * f32::EPSILON * distance_out);
         let half_angle = ((self.fov.to_radians() / 2.0).tan() * aspect.min(1.0)).atan();
         let back = if self.orthographic.is_some() {
             Vec3::Z
@@ -158,27 +157,6 @@ impl Camera {
         self.target = spline(&|key| key.target.map_or(target, Vec3::from));
         self.fov = spline(&|key| Vec3::splat(key.fov.unwrap_or(fov))).x.clamp(0.01, 179.0);
     }
-}
-
-/// The box around the points, less far outliers.
-pub(crate) fn bounds_of_most(points: &[Vec3]) -> Option<(Vec3, Vec3)> {
-    const SAMPLES: usize = 50_000;
-    let finite = || points.iter().copied().filter(|point| point.is_finite());
-    let (mut low, mut high) = (finite().reduce(Vec3::min)?, finite().reduce(Vec3::max)?);
-    let (mut inner_low, mut inner_high) = (low, high);
-    for axis in 0..3 {
-        let sample = finite().step_by(points.len().div_ceil(SAMPLES));
-        let mut values: Vec<f32> = sample.map(|point| point[axis]).collect();
-        values.sort_by(f32::total_cmp);
-        let outliers = values.len() / 100;
-        (inner_low[axis], inner_high[axis]) =
-            (values[outliers], values[values.len() - 1 - outliers]);
-    }
-    let margin = 0.25 * (inner_high - inner_low).max_element();
-    if margin > 0.0 {
-        (low, high) = (low.max(inner_low - margin), high.min(inner_high + margin));
-    }
-    Some((low, high))
 }
 
 #[cfg(test)]

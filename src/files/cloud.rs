@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::input::{Input, extension, mistake, quoted};
 use super::{ply, table};
@@ -12,15 +12,21 @@ pub(super) const MAX_FILE_BYTES: u64 = 32 << 30;
 pub(super) const MAX_PARTICLES: usize = 1 << 28;
 
 /// The particles of a file, in its order. Every array is as long as `positions`, and every number
-/// is finite.
+/// is finite as a 32-bit float.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PointCloud {
-    pub positions: Vec<Vec3>,
+    /// In double precision, which survey coordinates need until they are placed.
+    pub positions: Vec<DVec3>,
     pub velocities: Option<Vec<Vec3>>,
     pub masses: Option<Vec<f32>>,
     pub ages: Option<Vec<f32>>,
     /// sRGB and alpha.
     pub colors: Option<Vec<[u8; 4]>>,
+}
+
+/// Whether the name is that of a PLY file or a table.
+pub(crate) fn has_particle_extension(path: &Path) -> bool {
+    ["ply", "csv", "tsv", "txt", "xyz", "pts", "dat", "tab", "asc"].contains(&&*extension(path))
 }
 
 /// Reads a PLY file or a table, of at most 32 GiB and 2^28 particles.
@@ -126,7 +132,7 @@ pub(super) struct Builder {
     /// As the file has them, until their range is known.
     colors: Option<Vec<[f32; 4]>>,
     has_alpha: bool,
-    row: [f32; NAMES.len()],
+    row: [f64; NAMES.len()],
 }
 
 impl Builder {
@@ -143,7 +149,7 @@ impl Builder {
     }
 
     /// Sets one value of the current row.
-    pub fn set(&mut self, role: Role, value: f32) {
+    pub fn set(&mut self, role: Role, value: f64) {
         self.row[role as usize] = value;
     }
 
@@ -156,8 +162,8 @@ impl Builder {
         if self.cloud.positions.len() == MAX_PARTICLES {
             return Err(too_many());
         }
-        let [x, y, z, vx, vy, vz, mass, age, red, green, blue, alpha] = self.row;
-        self.cloud.positions.push(Vec3::new(x, y, z));
+        let [_, _, _, vx, vy, vz, mass, age, red, green, blue, alpha] = self.row.map(|v| v as f32);
+        self.cloud.positions.push(DVec3::from_slice(&self.row));
         push(&mut self.cloud.velocities, Vec3::new(vx, vy, vz));
         push(&mut self.cloud.masses, mass);
         push(&mut self.cloud.ages, age);

@@ -1,6 +1,7 @@
 //! Readers and writers of plain data. Every error names its file, and every reader has limits.
 
 mod bitmap;
+mod bounds;
 mod cloud;
 mod export;
 mod grid;
@@ -17,7 +18,8 @@ mod tree;
 mod vector_field;
 
 pub(crate) use bitmap::{Bitmap, MAX_SIDE, decode_image, read_heights, read_image};
-pub(crate) use cloud::{PointCloud, read_particles};
+pub(crate) use bounds::bounds_of_most;
+pub(crate) use cloud::{PointCloud, has_particle_extension, read_particles};
 pub use export::{Particle, save_particles};
 pub(crate) use grid::Grid;
 pub(crate) use input::{read_bytes, read_text};

@@ -13,6 +13,25 @@ pub(super) fn parse_finite(text: &str) -> Result<f32, String> {
     }
 }
 
+/// As [`parse_finite`], in double precision. The result rounds to the `f32` nearest to `text`.
+pub(super) fn parse_precise(text: &str) -> Result<f64, String> {
+    match text.parse::<f64>() {
+        Ok(value) if (value as f32).is_finite() && !is_tie(value) => Ok(value),
+        // Rounding twice could go the wrong way.
+        Ok(value) if value.is_finite() => Ok(match parse_finite(text)? {
+            single if single == value as f32 => value,
+            single if f64::from(single) < value => value.next_down(),
+            _ => value.next_up(),
+        }),
+        _ => parse_finite(text).map(f64::from),
+    }
+}
+
+/// Whether `value` is about halfway between two 32-bit floats.
+fn is_tie(value: f64) -> bool {
+    value.next_down() as f32 != value.next_up() as f32
+}
+
 /// The finite `f32` nearest to `value`. The error is a sentence about the value.
 pub(super) fn narrow(value: f64) -> Result<f32, String> {
     match value as f32 {

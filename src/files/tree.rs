@@ -24,7 +24,8 @@ pub(crate) fn tree() -> PointCloud {
         let other = (tree.random() * index as f32) as usize;
         tree.points.swap(index, other);
     }
-    let (positions, colors) = tree.points.into_iter().unzip();
+    let (positions, colors) =
+        tree.points.into_iter().map(|(at, color)| (at.as_dvec3(), color)).unzip();
     PointCloud { positions, colors: Some(colors), ..PointCloud::default() }
 }
 

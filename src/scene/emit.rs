@@ -28,6 +28,8 @@ table! {
         file: Option<PathBuf> = None,
         /// The names of the columns of a table with no header. Unknown names are ignored.
         columns: Option<Vec<String>> = None,
+        /// Moves the middle of the `file`'s points to `position`, as survey coordinates need.
+        center: bool = false,
         /// Births a second.
         rate: f64 = 0.0 => NOT_NEGATIVE,
         /// Births at time 0.
@@ -149,6 +151,7 @@ fn emit_rules(emit: &Emit) -> Checked {
         )?;
     }
     require(has_file || emit.columns.is_none(), "columns", "needs a `file`")?;
+    require(has_file || !emit.center, "center", "needs a `file`; move a shape with `position`")?;
     let fits = emit.duration.zip(emit.repeat).is_none_or(|(duration, repeat)| duration <= repeat);
     require(fits, "duration", "must be at most `repeat`")
 }

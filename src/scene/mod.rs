@@ -25,7 +25,10 @@ mod force;
 mod interaction;
 mod node;
 mod parent;
+mod particle_file;
 mod path;
+mod placement;
+mod precision;
 mod read;
 mod schema;
 mod shape;
@@ -34,9 +37,9 @@ mod table;
 mod values;
 mod view;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path as FilePath, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use assets::{Assets, Code, Samples};
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
@@ -50,6 +53,7 @@ use node::{Node, Value};
 pub(crate) use parent::Parents;
 pub use parent::{Parent, Report, Trigger};
 pub use path::Path;
+use placement::ExactPose;
 pub(crate) use read::suggest;
 pub use schema::schema;
 #[cfg(feature = "panel")]
@@ -117,6 +121,10 @@ pub(crate) struct Origin {
     /// What paths are relative to.
     folder: PathBuf,
     pub places: HashMap<String, Place>,
+    /// One for each system.
+    poses: Vec<ExactPose>,
+    /// The subjects of the warnings that this scene or a copy of it has given.
+    warned: Mutex<HashSet<String>>,
 }
 
 impl Default for Scene {
@@ -140,11 +148,15 @@ impl Default for Scene {
 
 impl Scene {
     /// Reads a file or else a built-in scene, with `key=value` overrides as `--set` takes them.
+    ///
+    /// A PLY file or a table gives a scene that shows its points, centred.
     pub fn open(file_or_name: impl AsRef<FilePath>, overrides: &[String]) -> Result<Self> {
         let path = file_or_name.as_ref();
         let is_name = path.extension().is_none() && path.parent() == Some(FilePath::new(""));
         if is_name && !path.is_file() {
             Self::read_built_in(&path.to_string_lossy(), overrides)
+        } else if Self::is_particle_file(path) {
+            Self::around_particles(path, overrides)
         } else {
             Self::read_file(path, overrides)
         }
@@ -237,6 +249,8 @@ impl Scene {
             overrides: overrides.into(),
             folder: file.and_then(FilePath::parent).map(Into::into).unwrap_or_default(),
             places: root.places(),
+            poses: ExactPose::of_systems(&root),
+            warned: Mutex::default(),
         });
         let scene = Self { origin, ..read::read(&root)? };
         scene.check_values()?;
@@ -247,6 +261,14 @@ impl Scene {
     #[cfg(feature = "window")]
     pub(crate) fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    /// Logs a warning, unless this scene or a copy of it has given one on that `subject`.
+    fn warn_once(&self, subject: &str, message: std::fmt::Arguments) {
+        let mut warned = self.origin.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        if warned.insert(subject.into()) {
+            log::warn!("{message}");
+        }
     }
 
     fn check_values(&self) -> Result<()> {

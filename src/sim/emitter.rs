@@ -1,6 +1,6 @@
 //! The host's side of `kernels/birth.cl`.
 
-use glam::{EulerRot, Mat3, Vec2, Vec3, Vec4};
+use glam::{DVec3, EulerRot, Mat3, Vec2, Vec3, Vec4};
 
 use super::interaction::Lattice;
 use super::program::Recipe;
@@ -8,7 +8,7 @@ use super::shapes;
 use super::tables::Tables;
 use crate::Result;
 use crate::files::PointCloud;
-use crate::scene::{Assets, Force, Space, System, Trigger};
+use crate::scene::{Assets, Force, Scene, Space, Trigger};
 
 crate::structure! {
     #[derive(Default)]
@@ -71,14 +71,16 @@ crate::structure! {
     }
 }
 
-/// `rows` is how many rows of the file are used.
+/// For the system at `index`. `rows` is how many rows of the file are used.
 pub(super) fn describe(
-    system: &System,
+    scene: &Scene,
+    index: usize,
     assets: &Assets,
     rows: usize,
     recipe: &mut Recipe,
     tables: &mut Tables,
 ) -> Result<Emitter> {
+    let system = &scene.system[index];
     let emit = &system.emit;
     let from = emit.from.as_ref();
     recipe.define("HAS_ROTATION", emit.rotation != [0.0; 3]);
@@ -99,6 +101,14 @@ pub(super) fn describe(
     let attractor = system.force.iter().position(|force| matches!(force, Force::Attractor(_)));
     let [x, y, z] = emit.rotation.map(f32::to_radians);
     let shaped = shapes::describe(emit.shape.as_ref(), assets, recipe, tables)?;
+    let cloud = assets.emission.cloud.as_ref();
+    // Rounding a far file before it is moved would lose its detail, so the host places it.
+    let is_placed = !emit.center && cloud.is_some_and(PointCloud::is_far);
+    recipe.define("FILE_IS_PLACED", is_placed);
+    let transform = cloud.map(|cloud| scene.file_transform(index, cloud)).unwrap_or_default();
+    let position = |point: DVec3| {
+        if is_placed { transform.apply(point) } else { point - transform.pivot }.as_vec3()
+    };
     Ok(Emitter {
         position: emit.position.into(),
         rotation: Mat3::from_euler(EulerRot::ZYX, z, y, x),
@@ -120,12 +130,14 @@ pub(super) fn describe(
         release_gradient: front / front.length_squared(),
         release_time: release.time.into(),
         ragged: release.ragged,
-        ..file_columns(assets.emission.cloud.as_ref(), rows, shaped, recipe, tables)?
+        ..file_columns(cloud, position, rows, shaped, recipe, tables)?
     })
 }
 
+/// `position` gives what the tables hold for a point of the file.
 fn file_columns(
     cloud: Option<&PointCloud>,
+    position: impl Fn(DVec3) -> Vec3,
     rows: usize,
     emitter: Emitter,
     recipe: &mut Recipe,
@@ -134,11 +146,11 @@ fn file_columns(
     fn column<T: Copy, const N: usize>(
         values: Option<&Vec<T>>,
         rows: usize,
-        floats: fn(T) -> [f32; N],
+        floats: impl Fn(T) -> [f32; N],
     ) -> Option<impl Iterator<Item = f32>> {
         let spread = move |row, of: usize| (row as u64 * of as u64 / rows as u64) as usize;
-        values
-            .map(|values| (0..rows).flat_map(move |row| floats(values[spread(row, values.len())])))
+        let values = values?;
+        Some((0..rows).flat_map(move |row| floats(values[spread(row, values.len())])))
     }
     macro_rules! add {
         ($flag:literal, $values:expr, $floats:expr) => {{
@@ -149,7 +161,7 @@ fn file_columns(
     }
     Ok(Emitter {
         rows: rows.max(1) as u32,
-        positions: add!("HAS_FILE", |cloud| Some(&cloud.positions), Vec3::into),
+        positions: add!("HAS_FILE", |cloud| Some(&cloud.positions), |at| position(at).into()),
         velocities: add!("FILE_HAS_VELOCITIES", |cloud| cloud.velocities.as_ref(), Vec3::into),
         masses: add!("FILE_HAS_MASSES", |cloud| cloud.masses.as_ref(), |mass| [mass]),
         ages: add!("FILE_HAS_AGES", |cloud| cloud.ages.as_ref(), |age| [age]),

@@ -1,6 +1,6 @@
 //! The host's side of `kernels/look.cl`.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::program::Recipe;
 use crate::files::PointCloud;
@@ -132,7 +132,6 @@ pub(super) fn describe(system: &System, assets: &Assets, scale: f64, recipe: &mu
 
 /// A size at which the particles about cover a surface as large as the cloud, whatever its units.
 fn size_for_cloud(cloud: &PointCloud) -> Option<f32> {
-    let (low, high): (Vec3, Vec3) = crate::camera::bounds_of_most(&cloud.positions)?;
     let count = cloud.positions.len().max(400) as f32;
-    Some(0.6 * low.distance(high) / count.sqrt()).filter(|size| size.is_normal())
+    Some(0.6 * cloud.diagonal()? / count.sqrt()).filter(|size| size.is_normal())
 }

@@ -64,7 +64,7 @@ impl Plan {
 
         let (mut recipe, mut tables) = (Recipe::default(), Tables::default());
         custom::describe(system, assets, &mut recipe, &mut tables)?;
-        let mut emitter = emitter::describe(system, assets, rows, &mut recipe, &mut tables)?;
+        let mut emitter = emitter::describe(scene, index, assets, rows, &mut recipe, &mut tables)?;
         interaction::stars::describe(scene, system, &mut emitter, &mut recipe, &mut tables)?;
         emitter.first_step = schedule.first_step() as u32;
         emitter.lattice = Lattice::of(system, scale);

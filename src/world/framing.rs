@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use crate::camera::bounds_of_most;
+use crate::files::bounds_of_most;
 use crate::scene::{Assets, Interaction};
 use crate::sim::{Quiet, Simulation};
 use crate::{Result, Scene, cl};

@@ -1,5 +1,9 @@
 //! Shapes, moving emitters and schedules, against their closed forms.
 
+mod far_files;
+#[cfg(feature = "cli")]
+mod warnings;
+
 use emberglow::glam::{Vec2, Vec3, Vec3Swizzles};
 use emberglow::{Particle, World};
 

@@ -81,8 +81,8 @@ impl Panel {
                 let name = super::gallery::neighbour(session, places);
                 self.open(session, Scene::built_in(name), true);
             }
-            Action::OpenFile(path) if document::holds_particles(&path) => {
-                self.open(session, document::around_particles(&path), false);
+            Action::OpenFile(path) if Scene::is_particle_file(&path) => {
+                self.open(session, Scene::around_particles(&path, &[]), false);
             }
             Action::OpenFile(path) => session.open_file(&path),
             Action::Edit(edit) => match document::edited(&session.draft, &edit) {

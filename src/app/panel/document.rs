@@ -10,9 +10,6 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
 use crate::scene::tidy;
 use crate::{Error, Place, Result, Scene, atomic_file};
 
-/// Above this size, a particle file is drawn as points.
-const SPRITE_FILE_BYTES: u64 = 16 << 20;
-
 /// Sets a key, or with null removes it. The index after a list's last adds an entry.
 #[derive(Clone)]
 pub(super) struct Edit {
@@ -107,25 +104,6 @@ fn create(name: &str, text: &str) -> io::Result<PathBuf> {
         path = format!("{name}-{number}.toml").into();
     }
     Ok(path)
-}
-
-/// Whether the name is that of a PLY file or a table.
-pub(super) fn holds_particles(path: &Path) -> bool {
-    let is = |kind: &&str| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(kind));
-    ["ply", "csv", "tsv", "txt", "xyz", "dat", "tab", "asc"].iter().any(is)
-}
-
-/// A scene that shows a particle file. It has no camera position, so the view frames it.
-pub(super) fn around_particles(path: &Path) -> Result<Scene> {
-    let unreadable = |cause| Error::file("read", path, cause);
-    let is_large = path.metadata().map_err(unreadable)?.len() > SPRITE_FILE_BYTES;
-    let look = if is_large { "mode = \"points\"" } else { "blend = \"alpha\"" };
-    let file = Value::from(&*std::path::absolute(path).map_err(unreadable)?.to_string_lossy());
-    let text = format!(
-        "version = 1\n\n[camera]\nturntable = 40\n\n[[system]]\n\n[system.emit]\nfile = {file}\n\n\
-         [system.draw]\n{look}\n"
-    );
-    Scene::read(&path.display().to_string(), &text, None, &[])
 }
 
 /// Whether the scene's text gives this key in quotes.

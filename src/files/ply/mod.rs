@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use self::header::{Element, Format, Kind, NumberType};
 use super::cloud::{Builder, CHANNELS, MAX_PARTICLES, PointCloud, Role, roles_of, too_many};
 use super::input::{Input, mistake, quoted};
-use super::number::{narrow, parse_finite};
+use super::number::{narrow, parse_precise};
 use crate::{Error, Result};
 
 pub(super) fn read(mut input: Input) -> Result<PointCloud> {
@@ -104,8 +104,8 @@ impl Body<'_> {
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
                 // Exporters in some locales write decimal commas, and here nothing else is one.
-                let value = parse_finite(word)
-                    .or_else(|why| parse_finite(&word.replace(',', ".")).map_err(|_| why));
+                let value = parse_precise(word)
+                    .or_else(|why| parse_precise(&word.replace(',', ".")).map_err(|_| why));
                 self.builder.set(role, value.map_err(|why| wrong(&why))?);
             }
         }
@@ -143,7 +143,8 @@ impl Body<'_> {
                 }
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
-                self.builder.set(role, narrow(value).map_err(|why| wrong(&why))?);
+                narrow(value).map_err(|why| wrong(&why))?;
+                self.builder.set(role, value);
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use self::decimals::{DecimalMarks, normalize};
 use self::shape::{Line, Shape};
 use super::cloud::{Builder, PointCloud, Role};
 use super::input::{Input, MAX_LINE_BYTES, quoted};
-use super::number::parse_finite;
+use super::number::parse_precise;
 use crate::Result;
 
 /// The header or the first row must come within this many lines and bytes.
@@ -125,7 +125,7 @@ impl Rows<'_> {
 
     fn set(&mut self, role: Role, cell: &str, line: usize) -> Result<(), String> {
         let (plain, mark) = normalize(cell);
-        self.builder.set(role, parse_finite(&plain)?);
+        self.builder.set(role, parse_precise(&plain)?);
         mark.map_or(Ok(()), |mark| self.marks.note(mark, cell, line))
     }
 }

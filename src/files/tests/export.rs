@@ -33,7 +33,8 @@ fn any_finite_numbers_come_back_bit_for_bit() {
         let (masses, ages) = (cloud.masses.unwrap(), cloud.ages.unwrap());
         assert_eq!(cloud.positions.len(), particles.len());
         for (i, particle) in particles.iter().enumerate() {
-            let (id, position, velocity) = (particle.id, cloud.positions[i], velocities[i]);
+            let (id, position, velocity) =
+                (particle.id, cloud.positions[i].as_vec3(), velocities[i]);
             let (mass, age) = (masses[i], ages[i]);
             let loaded = Particle { id, position, velocity, mass, age, color: Vec4::ONE };
             // Unlike `==`, the text tells -0 from 0.

@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::DVec3;
 
 use super::*;
 
@@ -44,7 +44,7 @@ fn xyz(format: &str, count: u64, rows: impl AsRef<[u8]>) -> Result<PointCloud> {
 #[test]
 fn every_format_gives_the_same_particles() {
     let expected = PointCloud {
-        positions: vec![Vec3::new(1.5, -2.0, 3.0), Vec3::new(4.0, 5.0, -6.25)],
+        positions: vec![DVec3::new(1.5, -2.0, 3.0), DVec3::new(4.0, 5.0, -6.25)],
         colors: Some(vec![[255, 128, 0, 255]; 2]),
         ..PointCloud::default()
     };

@@ -1,8 +1,8 @@
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::*;
 
-const POSITIONS: [Vec3; 2] = [Vec3::new(1.5, -2.0, 3.0), Vec3::new(1234.5, 0.25, 0.0)];
+const POSITIONS: [DVec3; 2] = [DVec3::new(1.5, -2.0, 3.0), DVec3::new(1234.5, 0.25, 0.0)];
 
 fn with_columns(text: &str, columns: &str) -> Result<PointCloud> {
     let columns: Vec<_> = columns.split(' ').map(String::from).collect();
@@ -47,7 +47,7 @@ fn every_dialect_gives_the_same_positions() {
 fn every_role_is_read() {
     let cloud = load("a.csv", "ID,x,y,vx,M,mass,age,R,G,B\n7,1,2,3,-9,4,5,255,128,0").unwrap();
     let expected = PointCloud {
-        positions: vec![Vec3::new(1.0, 2.0, 0.0)],
+        positions: vec![DVec3::new(1.0, 2.0, 0.0)],
         velocities: Some(vec![Vec3::new(3.0, 0.0, 0.0)]),
         masses: Some(vec![4.0]),
         ages: Some(vec![5.0]),

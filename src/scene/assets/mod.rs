@@ -73,7 +73,7 @@ impl Scene {
         given.find(|path| path.is_file()).unwrap_or_else(|| self.origin.folder.join(file))
     }
 
-    /// Checks the scene, and reads each system's files.
+    /// Checks the scene, reads each system's files, and warns of what will come out wrong.
     pub(crate) fn load_assets(&self) -> Result<Vec<Assets>> {
         self.check_values()?;
         let load = |(index, system)| {
@@ -85,7 +85,9 @@ impl Scene {
                 custom: CustomAssets::load(&loader)?,
             })
         };
-        self.system.iter().enumerate().map(load).collect()
+        let assets: Vec<_> = self.system.iter().enumerate().map(load).collect::<Result<_>>()?;
+        self.report_lost_precision(&assets);
+        Ok(assets)
     }
 }
 

@@ -123,8 +123,8 @@ fn a_particle_files_name_stays_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a 'b' #c ü.CSV");
     fs::write(&path, "x,y,z\n1,2,3\n").unwrap();
-    assert!(holds_particles(&path));
-    let scene = around_particles(&path).unwrap();
+    assert!(Scene::is_particle_file(&path));
+    let scene = Scene::around_particles(&path, &[]).unwrap();
     assert_eq!(scene.system[0].emit.file, Some(path));
     scene.check().unwrap();
 }
