@@ -67,7 +67,8 @@ impl SceneOptions {
         })
     }
 
-    fn read(&self, name: &Path) -> Result<Scene> {
+    /// As [`open`](Self::open), with no look at the files that the scene names.
+    pub fn read(&self, name: &Path) -> Result<Scene> {
         let seed = self.seed.map(|seed| format!("seed={seed}"));
         let overrides: Vec<_> = self.set.iter().cloned().chain(seed).collect();
         let mut scene = Scene::open(name, &overrides)?;

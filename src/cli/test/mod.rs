@@ -1,5 +1,6 @@
 //! `emberglow test`
 
+mod references;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -52,7 +53,9 @@ impl Tally {
 impl Test {
     /// A scene that cannot run is reported, and the others still run.
     pub fn execute(self) -> Result<Status> {
-        let paths = search::scenes(&self.paths)?;
+        let found = search::find(&self.paths)?;
+        references::warn_of_unclaimed(&found, &self.changes);
+        let paths = found.into_scenes()?;
         self.report.iter().chain(&self.junit).try_for_each(capture::check_writable)?;
         let mut tally = Tally { report: Report::default(), status: Status::DONE };
         let mut scenes = Vec::new();
