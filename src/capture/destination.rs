@@ -72,36 +72,67 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 #[derive(Debug)]
 pub(super) struct Names {
     path: PathBuf,
-    /// The text before the number, its least digits, and the text after it.
-    numbered: Option<(String, usize, String)>,
+    pattern: Option<Pattern>,
+}
+
+/// A file name, split around the frame's number.
+#[derive(Debug)]
+struct Pattern {
+    before: String,
+    /// What stands between the `%` and the `d`: the least number of digits.
+    width: String,
+    after: String,
+}
+
+impl Pattern {
+    /// The pattern whose percent sign is at byte `start` of `name`.
+    fn at(name: &str, start: usize) -> Option<Self> {
+        let (width, after) = name[start + 1..].split_once('d')?;
+        let is_width = width.len() <= 2 && width.bytes().all(|byte| byte.is_ascii_digit());
+        let before = &name[..start];
+        is_width.then(|| Self { before: before.into(), width: width.into(), after: after.into() })
+    }
+
+    /// Whether its `d` may be the start of a word, as in `half%done` and `my%20dog`.
+    fn may_be_text(&self) -> bool {
+        self.after.starts_with(char::is_lowercase) && !self.width.starts_with('0')
+    }
+
+    /// Whether its percent sign follows a number, as in `50%done`.
+    fn is_percentage(&self) -> bool {
+        self.before.ends_with(|letter: char| letter.is_ascii_digit())
+    }
 }
 
 impl Names {
-    pub fn new(path: &Path) -> Result<Self> {
+    /// Names for `count` stills.
+    pub fn new(path: &Path, count: u64) -> Result<Self> {
+        let error = |message: String| Error::input(Place::named(path), message);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut patterns = name.match_indices('%').filter_map(|(start, _)| {
-            let (digits, after) = name[start + 1..].split_once('d')?;
-            let is_width = digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit());
-            is_width.then(|| (name[..start].into(), digits.parse().unwrap_or(0), after.into()))
-        });
-        let numbered = patterns.next();
-        if patterns.next().is_some() {
-            return Err(Error::input(Place::named(path), "give the frame's number only once"));
+        let found = name.match_indices('%').filter_map(|(start, _)| Pattern::at(&name, start));
+        let (mut doubtful, mut patterns): (Vec<_>, Vec<_>) = found.partition(Pattern::may_be_text);
+        // A sequence needs a number, so in `f%dx.png` that is what was meant.
+        if count > 1 && patterns.is_empty() {
+            doubtful.retain(|pattern| !pattern.is_percentage());
+            patterns = doubtful;
         }
-        Ok(Self { path: path.into(), numbered })
-    }
-
-    pub fn are_numbered(&self) -> bool {
-        self.numbered.is_some()
+        if patterns.len() > 1 {
+            return Err(error("give the frame's number only once".into()));
+        }
+        if count > 1 && patterns.is_empty() {
+            return Err(error(format!(
+                "{count} frames cannot share one name; number them with %04d, as in out/%04d.png"
+            )));
+        }
+        Ok(Self { path: path.into(), pattern: patterns.pop() })
     }
 
     pub fn of(&self, frame: u64) -> PathBuf {
-        match &self.numbered {
-            Some((before, width, after)) => {
-                self.path.with_file_name(format!("{before}{frame:0width$}{after}"))
-            }
-            None => self.path.clone(),
-        }
+        let Some(Pattern { before, width, after }) = &self.pattern else {
+            return self.path.clone();
+        };
+        let width = width.parse().unwrap_or(0);
+        self.path.with_file_name(format!("{before}{frame:0width$}{after}"))
     }
 }
 
@@ -109,18 +140,34 @@ impl Names {
 mod tests {
     use super::*;
 
+    fn name(pattern: &str, count: u64) -> Option<String> {
+        Names::new(Path::new(pattern), count).ok().map(|names| names.of(42).display().to_string())
+    }
+
     #[test]
-    fn only_a_whole_pattern_in_the_file_name_is_replaced() {
-        for (pattern, name) in [
-            ("out/%04d.png", "out/0042.png"),
+    fn a_pattern_in_the_file_name_is_replaced_for_one_frame_and_for_many() {
+        for (pattern, expected) in [
+            ("%04d.png", "0042.png"),
             ("f%d.png", "f42.png"),
             ("%4d.png", "0042.png"),
             ("%01d.png", "42.png"),
+            ("take2%d_left.png", "take242_left.png"),
+            ("2%04dleft.png", "20042left.png"),
             ("100% red-%03d.exr", "100% red-042.exr"),
-            ("%d/100%.png", "%d/100%.png"),
+            ("50%done-%d.png", "50%done-42.png"),
+            ("%d-half%done.png", "42-half%done.png"),
         ] {
-            assert_eq!(Names::new(Path::new(pattern)).unwrap().of(42), Path::new(name));
+            assert_eq!([1, 2].map(|count| name(pattern, count).unwrap()), [expected; 2]);
         }
-        assert!(Names::new(Path::new("%d-%d.png")).is_err());
+        assert_eq!(name("f%dx.png", 2).unwrap(), "f42x.png");
+        assert_eq!(name("%d-%d.png", 1), None);
+    }
+
+    #[test]
+    fn any_other_percent_sign_is_text() {
+        for text in ["50%done.png", "half%done.png", "my%20dog.png", "%d/100%.png", "5%%déjà.png"] {
+            assert_eq!(name(text, 1).unwrap(), text);
+        }
+        assert_eq!([name("50%done.png", 2), name("%d/a.png", 2)], [None, None]);
     }
 }

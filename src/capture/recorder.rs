@@ -93,7 +93,8 @@ enum Sink {
 
 impl Recorder {
     /// Checks the options and that `path` can be written. Its extension gives the [`FileFormat`].
-    /// In the name of a still, `%d` or `%04d` stands for the frame's number.
+    /// In the name of a still, `%d` or `%04d` stands for the frame's number. Any other percent sign
+    /// is text, as is that of `50%done.png`.
     pub fn create(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
         let mistake = |message: String| Error::input(Place::named(path), message);
@@ -123,13 +124,7 @@ impl Recorder {
             }
             .map_err(failure)?
         } else {
-            let names = Names::new(path)?;
-            if schedule.count > 1 && !names.are_numbered() {
-                return Err(mistake(format!(
-                    "{} frames cannot share one name; number them with %04d, as in out/%04d.png",
-                    schedule.count
-                )));
-            }
+            let names = Names::new(path, schedule.count)?;
             check_writable(names.of(options.frames.start))?;
             Sink::Stills(names, Pool::for_frames(pixel_count(options.size) * format.pixel_bytes()))
         };
