@@ -99,3 +99,19 @@ fn a_transparent_picture_over_black_is_the_opaque_one() {
     let colors = opaque.len() / 4 * 3;
     assert!(opaque[..colors] == clear[..colors] && opaque[colors..] != clear[colors..]);
 }
+
+#[test]
+fn a_percent_sign_in_a_name_is_text_in_every_output() {
+    let project = Project::new();
+    project.render("-o 5%d/50%done.png --frame 3");
+    project.render("-o 5%d/50%done-%d.exr --frames 0..2");
+    project.render("-o 5%d/%d.png --flipbook 2x1 --frames 0..2");
+    for extension in ["gif", "mp4", "webm"] {
+        project.render(&format!("-o 5%d/%d.{extension} --frames 0..2"));
+    }
+    project.expect(0, "export sparks.toml -o 5%d/%d.csv");
+    let expected = "%d.csv %d.gif %d.mp4 %d.png %d.webm 50%done-0.exr 50%done-1.exr 50%done.png";
+    assert_eq!(project.names("5%d").join(" "), expected);
+    let refused = project.expect(2, "render sparks.toml -o 50%done.png --frames 0..2");
+    assert!(refused.stderr.contains("number them with %04d"));
+}
