@@ -78,3 +78,45 @@ fn a_search_finds_scenes_as_they_are_saved_and_broken_ones_do_not_hide() {
     assert!(run.stderr.contains("broken.toml:7") && run.stderr.contains("misspelt.toml:7"));
     assert_eq!(project.read("deep/er/WINDOWS.0040.png"), project.read("sparks.0040.png"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_search_follows_links_and_tests_each_scene_once() {
+    let project = Project::new();
+    project.write("root/own/sparks.toml", SPARKS);
+    project.write("shared/sparks.toml", SPARKS);
+    for (link, target) in [
+        ("root/again", "own"),
+        ("root/linked", "../shared"),
+        ("root/own/back", ".."),
+        ("root/above", ".."),
+        ("root/itself", "itself"),
+        ("root/dangling", "nowhere"),
+        ("shared/back", "../root"),
+    ] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    let run = project.expect(0, "test root --update");
+    assert!(run.stdout.ends_with("4 passed, 0 failed\n"), "{run:?}");
+    assert!(run.stdout.contains("root/own/sparks.0010.png") && !run.stderr.contains("warning"));
+    assert!(project.path("shared/sparks.0040.png").exists());
+}
+
+#[test]
+fn a_search_warns_of_references_that_no_test_claims_and_refuses_a_misspelt_test() {
+    let project = Project::new();
+    project.expect(0, "test . --update");
+    project.write("lost/plain.toml", "version = 1\n[[system]]");
+    for name in ["sparks.0020", "lost/plain.0060", "old.0001", "old.0002", "texture", "v1.2"] {
+        project.write(&format!("{name}.png"), "");
+    }
+    let run = project.expect(0, "test . --set test.frames=[10]");
+    let warnings = Vec::from_iter(run.stderr.lines().filter(|line| line.starts_with("warning")));
+    assert_eq!(warnings.len(), 3, "{run:?}");
+    for part in ["plain.0060.png", "old.0001.png (nor 1 more", "sparks.0020.png;"] {
+        assert!(warnings.iter().any(|line| line.contains(part)), "{run:?}");
+    }
+    project.write("lost/plain.toml", &SPARKS.replace("[test]", "[tset]"));
+    let run = project.expect(2, "test lost");
+    assert!(run.stderr.contains("plain.toml:7") && run.stderr.contains("`test`"), "{run:?}");
+}
