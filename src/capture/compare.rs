@@ -1,11 +1,14 @@
 //! How far a picture is from its reference, in ways that drivers' rounding hardly moves.
 //!
 //! A mean error over a mostly dark picture would hide lost particles, so the measures are
-//! relative to what stands out from the background.
+//! relative to what stands out from the background. Scenery stands out too, so [`Spots`] counts
+//! the changes that are too small a share of that.
 
 use std::fmt;
 
 use super::Picture;
+use super::levels::{Levels, distance, premultiplied};
+use super::spots::Spots;
 
 /// Levels of 255 by which any pixel may be off, since drivers round differently.
 const ROUNDING: i32 = 1;
@@ -22,7 +25,7 @@ const PATCH_SIDE: usize = 8;
 /// The levels by which the mean of such a square may change: two white points, and not three.
 const PATCH_LIMIT: f64 = 10.0;
 
-/// Three measures of how two pictures of one size differ. `Display` gives them in words.
+/// Measures of how two images of one size differ. `Display` gives them in words.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
@@ -36,6 +39,7 @@ pub struct Difference {
     pub light: f64,
     /// The greatest change in the mean of an 8×8 square, in levels.
     pub patch: f64,
+    spots: Spots,
 }
 
 impl Difference {
@@ -74,31 +78,35 @@ impl Difference {
             lit_pixels,
             light: greatest_gain / light.into_iter().fold(1, u64::max) as f64,
             patch: f64::from(worst_patch) / (PATCH_SIDE * PATCH_SIDE) as f64,
+            spots: Spots::between(expected, actual),
         })
     }
 
     /// The least tolerance that passes: each measure over its default limit, and the worst of them.
+    /// Besides the fields, it counts the small spots that have appeared, vanished or changed colour.
     pub fn score(&self) -> f64 {
         let changed_limit = (self.lit_pixels as f64 * CHANGED_LIMIT).max(CHANGED_FLOOR);
         (self.changed_pixels as f64 / changed_limit)
             .max(self.light / LIGHT_LIMIT)
             .max(self.patch / PATCH_LIMIT)
+            .max(self.spots.score())
     }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { unequal_pixels, changed_pixels, lit_pixels, light, patch } = *self;
+        let Self { unequal_pixels, changed_pixels, lit_pixels, light, patch, spots } = *self;
         if unequal_pixels == 0 {
             return f.write_str("identical");
         }
         write!(
             f,
             "score {:.2}: {unequal_pixels} pixels differ, {changed_pixels} visibly ({:.1}% of \
-             those lit), total light by {:.1}%, the worst patch by {patch:.1} levels",
+             those lit), total light by {:.1}%, the worst patch by {patch:.1} levels, in {:.0} spots",
             self.score(),
             100.0 * changed_pixels as f64 / lit_pixels.max(1) as f64,
             100.0 * light,
+            spots.count,
         )
     }
 }
@@ -126,18 +134,8 @@ pub(super) fn diff_picture(expected: &Picture, actual: &Picture) -> Picture {
     Picture { size: expected.size, rgba }
 }
 
-/// The colour of a nearly transparent pixel is mostly rounding, so it counts only as it shows.
-fn premultiplied(pixel: [u8; 4]) -> [i32; 4] {
-    let [r, g, b, a] = [pixel[0] as i32, pixel[1] as i32, pixel[2] as i32, pixel[3] as i32];
-    [(r * a + 127) / 255, (g * a + 127) / 255, (b * a + 127) / 255, a]
-}
-
-fn distance(a: [i32; 4], b: [i32; 4]) -> i32 {
-    (a[0] - b[0]).abs().max((a[1] - b[1]).abs()).max((a[2] - b[2]).abs()).max((a[3] - b[3]).abs())
-}
-
 /// The commonest level of each channel.
-fn background(picture: &Picture) -> [i32; 4] {
+fn background(picture: &Picture) -> Levels {
     let mut counts = [[0u32; 256]; 4];
     for &pixel in picture.pixels() {
         for (counts, level) in counts.iter_mut().zip(premultiplied(pixel)) {

@@ -25,6 +25,7 @@ mod check;
 mod compare;
 mod destination;
 mod flipbook;
+mod levels;
 mod palette;
 mod picture;
 mod pool;
@@ -33,6 +34,7 @@ mod recorder;
 mod report;
 mod runner;
 mod schedule;
+mod spots;
 mod still;
 mod video;
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod files;
+mod spots;
 
 use std::path::Path;
 

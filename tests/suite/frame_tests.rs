@@ -8,6 +8,8 @@ use std::process::Command;
 
 use emberglow::Scene;
 use emberglow::capture::{Check, Difference, Picture, Runner, assert_frames, assert_picture};
+use emberglow::game::{Canvas, Image, Replay, Script, srgb};
+use emberglow::glam::{Quat, Vec3, vec3};
 use emberglow::interop::Options;
 use tempfile::tempdir;
 
@@ -119,6 +121,57 @@ fn the_default_tolerance_passes_rounding_and_fails_real_changes() {
             ("a tenth of the particles gone", &thinned),
         ] {
             assert!(score(changed) > 1.5, "{fault} passes among {count} {mode}");
+        }
+    }
+}
+
+/// Fifty small sparks, some of them above the horizon.
+const FEW_SPARKS: &str = "version = 1
+camera = { position = [0, 1, 6], target = [0, 1, 0] }
+picture.background = '#000000'
+[[system]]
+emit = { rate = 50, lifetime = [1, 2], spread = 40, speed = [4, 6] }
+force = [{ type = 'gravity' }]
+collider = [{ type = 'plane', bounce = 0.4, color = '#606060' }]
+draw = { color = '#ff8030', size = 0.012, stretch = 0.03 }";
+
+#[test]
+fn a_few_sparks_cannot_go_halve_or_change_colour_in_front_of_scenery() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = (0..256 * 256).flat_map(|_| [random.u8(..), random.u8(..), random.u8(..), 255]);
+    let noise = Image::from(Picture::new([256, 256], noise.collect()).unwrap());
+    let backdrop = |canvas: &mut Canvas| _ = canvas.sprite(&noise).at(Vec3::Y).scale(9.0);
+    let meshes = |canvas: &mut Canvas| {
+        for index in 0..300 {
+            let angle = index as f32;
+            let place = vec3(5.0 * (1.7 * angle).sin(), 1.0 + 3.0 * (2.9 * angle).cos(), -2.0);
+            let mesh = canvas.mesh(&[Vec3::AXES]).at(place).rotation(Quat::from_rotation_z(angle));
+            mesh.color(srgb(index * 0x3d1b07));
+        }
+    };
+    // A floor would hide the canvas, so a ball out of sight takes its place.
+    let no_floor = FEW_SPARKS.replace("'plane'", "'sphere', center = [0, 99, 0]");
+    let sceneries: [(_, _, &dyn Fn(&mut Canvas)); 4] = [
+        ("a floor", FEW_SPARKS.into(), &|_| {}),
+        ("a bright sky", FEW_SPARKS.replace("#000000", "#a8d0ff"), &|_| {}),
+        ("noise", no_floor.clone(), &backdrop),
+        ("meshes", no_floor, &meshes),
+    ];
+    for (scenery, text, draw) in sceneries {
+        let image = |text: &str| {
+            let scene = Scene::parse(text).unwrap();
+            let mut replay = Replay::new(&scene, Script::new(), [320, 180]).unwrap();
+            let step = |_: &mut _, _: &_, canvas: &mut Canvas| {
+                draw(canvas);
+                Ok(())
+            };
+            replay.play_to(60, step).and_then(|()| replay.picture()).unwrap()
+        };
+        let expected = image(&text);
+        for (from, to) in [("= 50", "= 0"), ("= 50", "= 25"), ("#ff8030", "#ffd030")] {
+            let found = Difference::between(&expected, &image(&text.replace(from, to))).unwrap();
+            println!("{scenery}, {to}: {found}");
+            assert!(found.score() > 1.5, "{to} passes in front of {scenery}");
         }
     }
 }
