@@ -46,7 +46,7 @@ pub(super) type Outcome = (Result<Loaded>, Watch);
 
 impl Job {
     /// The particles are made in `context`, and any rehearsal takes place on `stage`.
-    pub fn run(self, context: &cl::Context, stage: Option<&Interop>) -> Outcome {
+    fn run(self, context: &cl::Context, stage: Option<&Interop>) -> Outcome {
         let Self { mut scene, assets, goal, size } = self;
         Watch::record(|| {
             let assets = assets.map_or_else(|| scene.load_assets().map(Arc::from), Ok)?;

@@ -26,7 +26,7 @@ mod viewer;
 use viewer::Viewer;
 use winit::dpi::PhysicalSize;
 
-use crate::platform::event_loop::{self, Setup};
+use crate::platform::event_loop::{self, ForcedQuit, Setup};
 use crate::{Result, Scene, interop};
 
 /// How a scene is shown.
@@ -43,18 +43,24 @@ pub struct Options {
     pub adapt: bool,
     /// Starts with the panel shown, and loads the scene behind it. It needs the `panel` feature.
     pub panel: bool,
+    /// Lets quitting end the process, with status 0, in place of waiting for work in progress.
+    // Public only for the program, and free to change in any release.
+    #[doc(hidden)]
+    pub may_exit: bool,
 }
 
 /// Shows `scene` until the window is closed. Call it once, on the main thread.
 ///
 /// When the scene's file or one that it names is saved, it is read again. The file's values then
-/// replace any that were changed in Rust.
+/// replace any that were changed in Rust. If the window is closed while a scene loads, it vanishes
+/// at once, and the call returns when the driver has finished.
 pub fn run(scene: Scene, options: &Options) -> Result<()> {
     let setup = Setup {
         title: "Emberglow",
         size: options.size.map(|size| PhysicalSize::<u32>::from(size).into()),
         interop: &options.interop,
         without_display: "emberglow render",
+        forced_quit: if options.may_exit { ForcedQuit::OnCloseOrKey } else { ForcedQuit::Never },
     };
     event_loop::run(&setup, |screen| Viewer::new(screen, scene, options))
 }

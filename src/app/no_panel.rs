@@ -24,6 +24,16 @@ impl Panel {
         true
     }
 
+    pub fn has_unsaved_work(&self, _: &Session) -> bool {
+        false
+    }
+
+    pub fn wants_keys(&self) -> bool {
+        false
+    }
+
+    pub fn finish_captures(&mut self) {}
+
     pub fn next_frame(&self) -> Option<Instant> {
         None
     }

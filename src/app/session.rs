@@ -45,6 +45,8 @@ pub(super) struct Session {
     pub scale: f64,
     /// Whether the scale was lowered to suit the device.
     pub is_lowered: bool,
+    /// Whether a window with no panel waits for its first scene, whose failure ends the run.
+    pub is_starting: bool,
     /// The user's own camera.
     camera: Option<Camera>,
     /// The frame at which an edit replaced the world, until somebody takes it.
@@ -68,14 +70,15 @@ pub(super) struct Session {
 }
 
 impl Session {
-    /// With the panel shown the world starts empty, and otherwise it is ready.
-    pub fn new(interop: &Interop, scene: Scene, options: &Options, size: [u32; 2]) -> Result<Self> {
+    /// The world is empty until the loader has made that of `scene`.
+    pub fn new(interop: &Interop, scene: Scene, options: &Options) -> Result<Self> {
         let mut session = Self {
             world: World::new(interop, &Scene::default())?,
             draft: Scene::default(),
             saved: Scene::default(),
             scale: 1.0,
             is_lowered: false,
+            is_starting: !options.panel,
             camera: None,
             replaced_at: None,
             running: None,
@@ -93,12 +96,6 @@ impl Session {
             interop: interop.clone(),
         };
         session.open(scene, options.adapt);
-        if !options.panel {
-            let need = session.need.take();
-            let job = session.job(Goal::Prepare, size);
-            let job = if options.adapt { Job { goal: Goal::Adapt, ..job } } else { job };
-            session.finish(need, job.run(interop.cl(), options.adapt.then_some(interop)), size)?;
-        }
         Ok(session)
     }
 
@@ -202,7 +199,11 @@ impl Session {
         }
         if let Some(outcome) = self.loader.outcome()? {
             let need = self.busy.take().and_then(|busy| busy.need);
+            let is_first = std::mem::take(&mut self.is_starting);
             if let Err(error) = self.finish(need, outcome, size) {
+                if is_first {
+                    return Err(error);
+                }
                 self.unmet = need.or(self.unmet);
                 self.load_mistake = Some(reported(&error));
             }
@@ -260,6 +261,8 @@ impl Session {
         let job = match (need, &self.running) {
             (Some(Need::Update), _) => self.job(Goal::Read, size),
             (Some(Need::OpenAdapted), _) => self.job(Goal::Adapt, size),
+            // With nothing on screen, no frame can stutter for want of a rehearsal.
+            (Some(_), _) if self.is_starting => self.job(Goal::Prepare, size),
             (Some(_), _) => self.job(Goal::Rehearse, size),
             (None, Some((scene, assets))) if std::mem::take(&mut self.wants_restart) => Job {
                 scene: scene.clone(),

@@ -11,12 +11,14 @@ use super::Options;
 use super::panel::Panel;
 use super::player::{Player, Stride, Tool};
 use super::session::Session;
-use crate::platform::Window;
-use crate::platform::event_loop::{Occupant, Screen};
+use crate::platform::event_loop::{ForcedQuit, Occupant, Screen};
+use crate::platform::{Window, shutdown};
 use crate::{Renderer, Result, Scene};
 
 /// A recorded frame is asked for this many seconds early, so that vsync does not hold it up.
 const LEAD: f64 = 0.002;
+/// How long the loader and the driver get to wind down after the user has quit.
+const EXIT_DEADLINE: Duration = Duration::from_millis(400);
 
 pub(super) struct Viewer {
     panel: Panel,
@@ -26,6 +28,8 @@ pub(super) struct Viewer {
     frames_left: Option<u64>,
     title: String,
     was_moving: bool,
+    may_exit: bool,
+    has_quit: bool,
     screen: Screen,
 }
 
@@ -77,6 +81,16 @@ impl Occupant for Viewer {
         let wake = wake.into_iter().chain(self.player.session.next_poll()).min();
         Ok(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
+
+    fn forced_quit(&self) -> ForcedQuit {
+        if !self.may_exit || self.panel.has_unsaved_work(&self.player.session) {
+            ForcedQuit::Never
+        } else if self.panel.wants_keys() || self.screen.window.winit().fullscreen().is_some() {
+            ForcedQuit::OnClose
+        } else {
+            ForcedQuit::OnCloseOrKey
+        }
+    }
 }
 
 impl Viewer {
@@ -84,20 +98,23 @@ impl Viewer {
         let interop = screen.window.interop();
         log::info!("{interop}");
         Ok(Self {
-            player: Player::new(Session::new(interop, scene, options, screen.size())?),
+            player: Player::new(Session::new(interop, scene, options)?),
             panel: Panel::new(&screen.window, options.panel)?,
             renderer: Renderer::new(interop)?,
             last_frame: Instant::now(),
             frames_left: options.frames,
             title: String::new(),
             was_moving: false,
+            may_exit: options.may_exit,
+            has_quit: false,
             screen,
         })
     }
 
     /// With edits that are not saved, it warns first.
     fn quit(&mut self) {
-        self.screen.is_closed |= self.panel.may_discard(&self.player.session);
+        self.has_quit = self.panel.may_discard(&self.player.session);
+        self.screen.is_closed |= self.has_quit;
         self.screen.request_frame();
     }
 
@@ -140,6 +157,9 @@ impl Viewer {
     fn frame(&mut self) -> Result<()> {
         let start = Instant::now();
         let elapsed = start - std::mem::replace(&mut self.last_frame, start);
+        if self.player.session.is_starting {
+            return Ok(());
+        }
         let (size, is_moving) = (self.screen.size(), self.player.is_moving());
         // Time stood still until now.
         let was_moving = std::mem::replace(&mut self.was_moving, is_moving);
@@ -194,6 +214,16 @@ impl Drop for Viewer {
     /// The loader and the encoders may still take a moment.
     fn drop(&mut self) {
         self.screen.window.winit().set_visible(false);
+        self.panel.finish_captures();
+        if self.may_exit && self.has_quit {
+            let deadline = std::thread::Builder::new().spawn(|| {
+                std::thread::sleep(EXIT_DEADLINE);
+                shutdown::exit(0)
+            });
+            if let Err(cause) = deadline {
+                log::debug!("quitting will wait for work in progress: {cause}");
+            }
+        }
     }
 }
 

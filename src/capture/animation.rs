@@ -5,9 +5,9 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::palette;
 use super::pool::Pool;
-use crate::atomic_file;
+use super::{draft, palette};
+use crate::platform::shutdown::Cleanup;
 
 /// Browsers slow any shorter delay, in hundredths of a second, to a tenth of a second.
 const LEAST_DELAY: f64 = 2.0;
@@ -19,6 +19,7 @@ pub(super) struct Animation {
     /// The hundredths of a second that a frame is shown for.
     delay: f64,
     added: u64,
+    _cleanup: Cleanup,
 }
 
 impl Animation {
@@ -30,10 +31,11 @@ impl Animation {
     pub fn new(path: &Path, size: [u32; 2], frame_time: f64) -> io::Result<Self> {
         let pool = Pool::for_frames(super::picture::pixel_count(size) * 4);
         let size = size.map(|side| side as u16);
-        let draft = BufWriter::new(atomic_file::draft_beside(path)?);
+        let (draft, _cleanup) = draft::beside(path)?;
+        let draft = BufWriter::new(draft);
         let mut encoder = gif::Encoder::new(draft, size[0], size[1], &[]).map_err(cause)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(cause)?;
-        Ok(Self { pool, encoder, size, delay: frame_time * 100.0, added: 0 })
+        Ok(Self { pool, encoder, size, delay: frame_time * 100.0, added: 0, _cleanup })
     }
 
     pub fn add(&mut self, rgba: Vec<u8>) -> io::Result<()> {
@@ -54,12 +56,13 @@ impl Animation {
         })
     }
 
-    /// The whole file, still under its temporary name.
-    pub fn finish(mut self) -> io::Result<NamedTempFile> {
+    /// Gives the whole file the name `path`.
+    pub fn finish(mut self, path: &Path) -> io::Result<()> {
         while let Some(frame) = self.pool.oldest() {
             self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(cause)?;
         }
-        Ok(self.encoder.into_inner().map_err(cause)?.into_inner()?)
+        self.encoder.into_inner().map_err(cause)?.into_inner()?.persist(path)?;
+        Ok(())
     }
 }
 

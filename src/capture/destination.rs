@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Place, Result, atomic_file};
+use super::draft;
+use crate::{Error, Place, Result};
 
 /// A kind of file that a [`Recorder`](super::Recorder) writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +64,7 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => Err(io::Error::other("it is not a plain file")),
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
-        _ => atomic_file::draft_beside(path).map(drop),
+        _ => draft::beside(path).map(drop),
     };
     attempt().map_err(|cause| Error::file("write", path, cause))
 }
@@ -165,7 +166,8 @@ mod tests {
 
     #[test]
     fn any_other_percent_sign_is_text() {
-        for text in ["50%done.png", "half%done.png", "my%20dog.png", "%d/100%.png", "5%%déjà.png"] {
+        for text in ["50%done.png", "half%done.png", "my%20dog.png", "%d/100%.png", "5%%déjà.png"]
+        {
             assert_eq!(name(text, 1).unwrap(), text);
         }
         assert_eq!([name("50%done.png", 2), name("%d/a.png", 2)], [None, None]);

@@ -24,6 +24,7 @@ mod assertions;
 mod check;
 mod compare;
 mod destination;
+mod draft;
 mod flipbook;
 mod levels;
 mod palette;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{MAX_SIDE, still};
 use crate::files::{self, Bitmap};
+use crate::platform::shutdown;
 use crate::{Error, Result, atomic_file};
 
 /// 8-bit sRGB pixels with straight alpha, top row first.
@@ -39,6 +40,7 @@ impl Picture {
     /// Writes a PNG file, as small as it can. On any failure an earlier file stays as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let alpha = self.pixels().iter().any(|pixel| pixel[3] != 255);
+        let _delay = shutdown::delay();
         atomic_file::write(path.as_ref(), |out| {
             still::write_png(out, self.size, &self.rgba, alpha, png::Compression::High)
         })

@@ -12,6 +12,7 @@ use super::pool::Pool;
 use super::schedule::Schedule;
 use super::still;
 use super::video::Video;
+use crate::platform::shutdown;
 use crate::{Error, Place, Result, atomic_file};
 
 /// What a [`Recorder`] records.
@@ -169,7 +170,12 @@ impl Recorder {
             Sink::Stills(names, pool) => {
                 std::iter::from_fn(|| pool.due()).collect::<Result<()>>()?;
                 let (path, size, alpha) = (names.of(frame), *size, *transparent);
-                pool.start(move || write_still(&path, format, size, &rgba, alpha))
+                // Taken here, in the frames' order, so that an interrupted sequence has no gap.
+                let delay = shutdown::delay();
+                pool.start(move || {
+                    let _delay = delay;
+                    write_still(&path, format, size, &rgba, alpha)
+                })
             }
             Sink::Flipbook(sheet) => {
                 sheet.add(&rgba);
@@ -199,13 +205,13 @@ impl Recorder {
         match sink {
             Sink::Stills(_, mut pool) => return std::iter::from_fn(|| pool.oldest()).collect(),
             Sink::Flipbook(sheet) => {
+                let _delay = shutdown::delay();
                 return write_still(&path, format, sheet.size, &sheet.pixels, options.transparent);
             }
-            Sink::Animation(animation) => animation.finish().map(|draft| draft.into_temp_path()),
-            Sink::Video(video) => video.finish(),
+            Sink::Animation(animation) => animation.finish(&path),
+            Sink::Video(video) => video.finish(&path),
             Sink::Failed => Err(lost_frame()),
         }
-        .and_then(|draft| Ok(draft.persist(&path)?))
         .map_err(|cause| Error::file("write", &path, cause))
     }
 }

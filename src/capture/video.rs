@@ -5,17 +5,19 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
 use super::pool::Pool;
-use super::{FileFormat, Options};
-use crate::atomic_file;
+use super::{FileFormat, Options, draft};
+use crate::platform::shutdown::{self, Cleanup};
 
 /// Converts and labels the colours. Left to guess, players shift hues and crush dark glows.
 const COLOR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+bicubic,\
     setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+const EXIT_POLL: Duration = Duration::from_millis(5);
 
 /// The fields drop in this order: ffmpeg's end frees the writer, and then the draft can go.
 pub(super) struct Video {
@@ -23,6 +25,7 @@ pub(super) struct Video {
     writer: Pool<io::Result<()>>,
     input: Arc<ChildStdin>,
     draft: TempPath,
+    _cleanup: Cleanup,
 }
 
 impl Video {
@@ -32,13 +35,15 @@ impl Video {
         options: &Options,
         frame_time: f64,
     ) -> io::Result<Self> {
-        let draft = atomic_file::draft_beside(path)?.into_temp_path();
+        let (draft, _cleanup) = draft::beside(path)?;
+        let draft = draft.into_temp_path();
         let log = tempfile::tempfile()?;
         let mut command = command(&draft, format, options, frame_time);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?);
         // Ctrl-C then reaches this program alone, which ends ffmpeg and removes the draft.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let _delay = shutdown::delay();
         let mut process = command.spawn().map_err(|cause| {
             io::Error::other(format!(
                 "video needs ffmpeg, and `{}` does not start: {cause}. Install it (`apt install \
@@ -48,7 +53,8 @@ impl Video {
             ))
         })?;
         let input = Arc::new(process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Self { encoder: Encoder { process, log }, writer: Pool::new(1), input, draft })
+        let encoder = Encoder::new(process, log);
+        Ok(Self { encoder, writer: Pool::new(1), input, draft, _cleanup })
     }
 
     pub fn add(&mut self, rgba: Vec<u8>) -> io::Result<()> {
@@ -57,12 +63,12 @@ impl Video {
         self.writer.start(move || (&*input).write_all(&rgba))
     }
 
-    /// The whole file, still under its temporary name.
-    pub fn finish(mut self) -> io::Result<TempPath> {
+    /// Gives the whole file the name `path`.
+    pub fn finish(mut self, path: &Path) -> io::Result<()> {
         self.encoder.explain(self.writer.oldest())?;
         drop(self.input);
         self.encoder.wait()?;
-        Ok(self.draft)
+        Ok(self.draft.persist(path)?)
     }
 }
 
@@ -93,12 +99,20 @@ fn command(draft: &Path, format: FileFormat, options: &Options, frame_time: f64)
 
 /// The ffmpeg process, which ends with this value.
 struct Encoder {
-    process: Child,
+    process: Arc<Mutex<Child>>,
     /// A file and not a pipe, which could fill and block it.
     log: File,
+    /// Left running, ffmpeg would write the draft again.
+    _cleanup: Cleanup,
 }
 
 impl Encoder {
+    fn new(process: Child, log: File) -> Self {
+        let process = Arc::new(Mutex::new(process));
+        let running = Arc::clone(&process);
+        Self { process, log, _cleanup: shutdown::on_exit(move || kill(&running)) }
+    }
+
     /// Replaces the broken pipe of a failed write by what ffmpeg has to say.
     fn explain(&mut self, written: Option<io::Result<()>>) -> io::Result<()> {
         let Some(Err(cause)) = written else { return Ok(()) };
@@ -107,7 +121,13 @@ impl Encoder {
     }
 
     fn wait(&mut self) -> io::Result<()> {
-        let status = self.process.wait()?;
+        // A blocking wait would hold the lock, and so keep the cleanup from ending the process.
+        let status = loop {
+            if let Some(status) = lock(&self.process).try_wait()? {
+                break status;
+            }
+            std::thread::sleep(EXIT_POLL);
+        };
         let mut log = Vec::new();
         self.log.rewind()?;
         (&self.log).take(4096).read_to_end(&mut log)?;
@@ -122,8 +142,17 @@ impl Encoder {
 
 impl Drop for Encoder {
     fn drop(&mut self) {
-        // Both are harmless where the process has already ended.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        kill(&self.process);
     }
+}
+
+fn lock(process: &Mutex<Child>) -> MutexGuard<'_, Child> {
+    process.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn kill(process: &Mutex<Child>) {
+    let mut process = lock(process);
+    // Both are harmless where the process has already ended.
+    let _ = process.kill();
+    let _ = process.wait();
 }

@@ -2,13 +2,17 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use emberglow::interop::Interop;
 use emberglow::{Error, Result, Scene, World};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 use log::{Level, LevelFilter};
 use serde::Serialize;
+
+/// The newest progress bar.
+static PROGRESS: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// `RUST_LOG` can add other crates' logs.
 pub fn start_log(quiet: bool, verbose: bool) {
@@ -60,7 +64,18 @@ pub fn progress(frames: u64) -> ProgressBar {
     }
     let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear)
+    let bar = ProgressBar::new(frames).with_style(style).with_finish(ProgressFinish::AndClear);
+    *PROGRESS.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
+    bar
+}
+
+/// Takes the bar off the terminal, from any thread.
+pub fn clear_progress() {
+    let newest = PROGRESS.lock().unwrap_or_else(PoisonError::into_inner).take();
+    if let Some(bar) = newest.and_then(|bar| bar.upgrade()) {
+        bar.finish_and_clear();
+        bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
 }
 
 /// Starts `scene`. A terminal says meanwhile why that may take long.

@@ -1,13 +1,14 @@
 //! `emberglow export`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use emberglow::platform::Headless;
-use emberglow::{Error, Place, Result, Scene, capture};
+use emberglow::{Error, Particle, Place, Result, Scene, capture};
 
+use super::draft::DraftFolder;
 use super::options::{DeviceOptions, SceneOptions};
-use super::{Status, console, interrupt};
+use super::{Status, console};
 
 #[derive(Args)]
 pub struct Export {
@@ -48,9 +49,7 @@ impl Export {
         let particles = world.particles(self.system.as_deref())?;
         drop(bar);
 
-        // Until now there was nothing to tidy. From now on, finishing is the quickest way to.
-        interrupt::watch();
-        emberglow::save_particles(&self.output, &particles)?;
+        save(&self.output, &particles)?;
         log::info!("wrote {} particles to {}", particles.len(), self.output.display());
         Ok(Status::DONE)
     }
@@ -73,5 +72,17 @@ impl Export {
             return Err(Error::input(Place::named(&self.output), message));
         }
         capture::check_writable(&self.output)
+    }
+}
+
+/// Millions of rows take seconds, so they go into a folder that an interruption removes.
+fn save(path: &Path, particles: &[Particle]) -> Result<()> {
+    let failure = |cause| Error::file("write", path, cause);
+    let folder = DraftFolder::within(path.parent().unwrap_or(path)).map_err(failure)?;
+    let draft = folder.path().join(path.file_name().unwrap_or_default());
+    match emberglow::save_particles(&draft, particles) {
+        Ok(()) => std::fs::rename(draft, path).map_err(failure),
+        Err(Error::File { cause, .. }) => Err(failure(cause)),
+        Err(error) => Err(error),
     }
 }

@@ -1,27 +1,43 @@
-//! Turns Ctrl-C and termination into a request, so that no file is left half written.
+//! Ctrl-C and termination end any command at once, with status 130 and no file half written.
 
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use super::Status;
+use emberglow::platform::shutdown;
+
+use super::{Status, console};
 
 /// A signal can arrive twice at once, for the process and for its group.
 const ECHO: Duration = Duration::from_secs(1);
 
 static FIRST_SIGNAL: OnceLock<Instant> = OnceLock::new();
 
-/// From now on a signal sets [`requested`]. A second one ends a program that is stuck.
+/// A second signal ends a program that is stuck in writing a file.
 pub fn watch() {
-    let watching = ctrlc::set_handler(|| {
-        if FIRST_SIGNAL.get_or_init(Instant::now).elapsed() > ECHO {
-            std::process::exit(Status::INTERRUPTED.0.into());
+    let handle = || {
+        if FIRST_SIGNAL.set(Instant::now()).is_ok() {
+            // This thread stays free for the second signal.
+            if std::thread::Builder::new().spawn(stop).is_err() {
+                stop();
+            }
+        } else if FIRST_SIGNAL.wait().elapsed() > ECHO {
+            shutdown::terminate(Status::INTERRUPTED.0);
         }
-    });
-    if let Err(error) = watching {
+    };
+    if let Err(error) = shutdown::respecting_nohup(|| ctrlc::set_handler(handle)) {
         log::warn!("Ctrl-C may leave a temporary file: {error}");
     }
 }
 
-pub fn requested() -> bool {
-    FIRST_SIGNAL.get().is_some()
+/// Never returns after a signal. What a command makes of being cut short is no result to report.
+pub fn yield_to_signal() {
+    while FIRST_SIGNAL.get().is_some() {
+        std::thread::park();
+    }
+}
+
+fn stop() {
+    console::clear_progress();
+    log::warn!("interrupted; only whole files are kept");
+    shutdown::exit(Status::INTERRUPTED.0)
 }

@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod console;
 mod doctor;
+mod draft;
 mod export;
 mod interrupt;
 mod list;
@@ -90,7 +91,10 @@ impl Status {
 pub fn main() -> ExitCode {
     let Arguments { command, quiet, verbose } = Arguments::parse();
     console::start_log(quiet, verbose);
-    dispatch(command).unwrap_or_else(|error| Status::report(&error)).0.into()
+    interrupt::watch();
+    let outcome = dispatch(command);
+    interrupt::yield_to_signal();
+    outcome.unwrap_or_else(|error| Status::report(&error)).0.into()
 }
 
 fn dispatch(command: Option<Command>) -> Result<Status> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
+use emberglow::platform::shutdown;
 use emberglow::{Error, Place, Result};
 use toml::{Table, Value};
 
@@ -127,6 +128,7 @@ fn library_manifest() -> Result<Vec<u8>> {
 
 /// Writes into a hidden folder first, so that a failure leaves `dir` empty.
 fn write(dir: &Path, files: &Files) -> io::Result<()> {
+    let _delay = shutdown::delay();
     fs::create_dir_all(dir)?;
     let draft = tempfile::Builder::new().prefix(".emberglow-").tempdir_in(dir)?;
     for (path, bytes) in files {

@@ -10,7 +10,7 @@ use emberglow::platform::Headless;
 use emberglow::{Offscreen, Result, Scene};
 
 use super::options::{DeviceOptions, SceneOptions};
-use super::{Status, console, interrupt, values};
+use super::{Status, console, values};
 
 /// Most scenes are empty at first, so a picture waits for this long.
 const STILL_SECONDS: f64 = 2.0;
@@ -67,7 +67,6 @@ impl Render {
 
     fn render(&self, scene: &Scene, format: FileFormat) -> Result<Status> {
         let options = self.options(scene, format);
-        interrupt::watch();
         let recorder = Recorder::create(&self.output, &options)?;
 
         let headless = Headless::new(&self.device.interop())?;
@@ -77,20 +76,16 @@ impl Render {
 
         let (count, start) = (recorder.frame_count(), Instant::now());
         let bar = console::progress(options.frames.end - 1);
-        let flow = recorder.record(&mut world, &mut offscreen, |frame| {
+        let _finished = recorder.record(&mut world, &mut offscreen, |frame| {
             bar.set_position(frame);
             if frame == options.frames.start {
                 // The frames before this were only stepped, which says little about the rest.
                 bar.reset_eta();
             }
-            if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            ControlFlow::Continue(())
         })?;
         drop(bar);
 
-        if flow.is_break() {
-            log::warn!("interrupted at frame {}; only whole files were kept", world.frame());
-            return Ok(Status::INTERRUPTED);
-        }
         let (output, seconds) = (self.output.display(), start.elapsed().as_secs_f64());
         if count == 1 {
             log::info!("wrote frame {} to {output}", options.frames.start);

@@ -40,6 +40,7 @@ impl Run {
         options.frames = self.frames;
         options.size = self.size;
         options.panel = self.panel;
+        options.may_exit = true;
         // Counts that the user chose are kept, however slow.
         options.adapt = built_in && self.changes.scale.is_none();
         self.changes.run(&self.scene, |scene| app::run(scene, &options))?;

@@ -79,6 +79,9 @@ impl Game {
     ///
     /// `start` loads what the game needs and returns its state, which `step` gets before each step.
     /// If the program's arguments hold `--png FILE`, no window opens, and one frame is written there.
+    ///
+    /// Loading cannot be cut short. So on X11, closing the window during a slow `start` ends the
+    /// process with status 0, and this call does not return.
     pub fn run<State>(
         self,
         start: impl FnOnce(&mut World) -> Result<State>,

@@ -11,7 +11,7 @@ use winit::keyboard::PhysicalKey;
 use super::session::Session;
 use super::{Canvas, Game, Input, Key};
 use crate::gl::draw::Surface;
-use crate::platform::event_loop::{self, Occupant, Screen, Setup};
+use crate::platform::event_loop::{self, ForcedQuit, Occupant, Screen, Setup};
 use crate::render::Encoding;
 use crate::{Error, Result, Scene, World};
 
@@ -28,12 +28,13 @@ impl Game {
             size: self.size.map(|size| LogicalSize::<u32>::from(size).into()),
             interop: &self.interop,
             without_display: "--png FILE",
+            forced_quit: ForcedQuit::OnClose,
         };
         event_loop::run(&setup, |screen| {
             log::info!("{}", screen.window.interop());
             let session = Session::new(screen.window.interop(), &Scene::default(), screen.size())?;
             let waiting = Some((&self.scene, start));
-            Ok(Playing { step: None, waiting, session, last_frame: None, screen })
+            Ok(Playing { step: None, waiting, session, last_frame: None, is_loading: true, screen })
         })
     }
 }
@@ -45,6 +46,8 @@ struct Playing<'a, Start, Step> {
     session: Session,
     /// `None` while no time passes.
     last_frame: Option<Instant>,
+    /// Until the first step has been drawn, since drivers compile more for that.
+    is_loading: bool,
     screen: Screen,
 }
 
@@ -81,6 +84,11 @@ where
         let wake = self.screen.request_frame_at(due.unwrap_or_else(Instant::now));
         Ok(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
+
+    /// Once it plays, a game may have something to save when `Game::run` returns.
+    fn forced_quit(&self) -> ForcedQuit {
+        if self.is_loading { ForcedQuit::OnClose } else { ForcedQuit::Never }
+    }
 }
 
 impl<Start, Step> Playing<'_, Start, Step>
@@ -103,6 +111,7 @@ where
         if let Some(step) = &mut self.step {
             self.session.advance(elapsed.as_secs_f64(), step)?;
         }
+        self.is_loading &= self.session.world.frame() == 0;
         self.show()
     }
 

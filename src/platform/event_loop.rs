@@ -1,7 +1,12 @@
 //! The event loop of a program with one window, which the demo and games share.
 
+mod pending;
+mod watchdog;
+
 use std::time::{Duration, Instant};
 
+pub(crate) use watchdog::ForcedQuit;
+use watchdog::Watchdog;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, Size};
 use winit::event::WindowEvent;
@@ -27,6 +32,8 @@ pub(crate) struct Setup<'a> {
     pub interop: &'a interop::Options,
     /// What to run in place of the window, where there is no display.
     pub without_display: &'a str,
+    /// From when the window is open until there is an occupant.
+    pub forced_quit: ForcedQuit,
 }
 
 /// What runs in the window.
@@ -38,6 +45,9 @@ pub(crate) trait Occupant {
 
     /// Runs when there are no more events, and says when to run again.
     fn plan(&mut self) -> Result<ControlFlow>;
+
+    /// What may end the process if the next call takes long.
+    fn forced_quit(&self) -> ForcedQuit;
 }
 
 /// An open window, and what its events have told of it.
@@ -165,7 +175,13 @@ pub(crate) fn run<O: Occupant>(
             ))
         })
     })?;
-    let mut handler = Handler { setup, move_in: Some(move_in), occupant: None, outcome: Ok(()) };
+    let mut handler = Handler {
+        setup,
+        move_in: Some(move_in),
+        occupant: None,
+        watchdog: Watchdog::default(),
+        outcome: Ok(()),
+    };
     let ended = event_loop.run_app(&mut handler);
     let lost = |error| Error::unavailable(format!("the display was lost: {error}"));
     handler.outcome.and(ended.map_err(lost))
@@ -176,6 +192,7 @@ struct Handler<'a, MoveIn, O> {
     /// Until the window opens.
     move_in: Option<MoveIn>,
     occupant: Option<O>,
+    watchdog: Watchdog,
     outcome: Result<()>,
 }
 
@@ -184,7 +201,7 @@ impl<MoveIn, O: Occupant> Handler<'_, MoveIn, O> {
         let Some(occupant) = self.occupant.as_mut().filter(|_| !event_loop.exiting()) else {
             return;
         };
-        self.outcome = work(occupant);
+        self.outcome = self.watchdog.during(occupant.forced_quit(), || work(occupant));
         if self.outcome.is_err() || occupant.screen().is_closed {
             event_loop.exit();
         }
@@ -196,7 +213,11 @@ impl<MoveIn: FnOnce(Screen) -> Result<O>, O: Occupant> ApplicationHandler
 {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(move_in) = self.move_in.take() else { return };
-        match Screen::open(event_loop, self.setup).and_then(move_in) {
+        let occupant = Screen::open(event_loop, self.setup).and_then(|screen| {
+            self.watchdog = Watchdog::start(&screen.window);
+            self.watchdog.during(self.setup.forced_quit, || move_in(screen))
+        });
+        match occupant {
             Ok(occupant) => self.occupant = Some(occupant),
             Err(error) => {
                 self.outcome = Err(error);

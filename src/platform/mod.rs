@@ -7,6 +7,9 @@ mod drawable;
 #[cfg(feature = "window")]
 pub(crate) mod event_loop;
 mod headless;
+// Public only for the program, and free to change in any release.
+#[doc(hidden)]
+pub mod shutdown;
 #[cfg(feature = "window")]
 mod window;
 mod window_libraries;

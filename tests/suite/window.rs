@@ -201,6 +201,36 @@ fn a_run_of_so_many_frames_ends_by_itself_with_one_hand_over_for_each() {
 }
 
 #[test]
+fn a_load_or_a_frame_that_takes_minutes_does_not_hold_up_quitting() {
+    let (desktop, scene) = (Desktop::new(), marker(0.0));
+    for changes in [
+        "--set system.0.emit={rate=2e6,lifetime=2,prewarm=600}",
+        "--set substeps=10000 --set system.0.emit.burst=1e6 --frames 99999",
+    ] {
+        let open = || {
+            let window = desktop.open(run(desktop.program(), &scene).args(changes.split(' ')));
+            eventually("it works", || (!window.has_settled()).then_some(()));
+            window
+        };
+        open().close();
+        let window = open();
+        window.press("Escape");
+        window.ends_with(0);
+        let window = open();
+        window.interrupt();
+        window.ends_with(130);
+    }
+}
+
+#[test]
+fn a_first_scene_that_cannot_load_ends_the_run_with_status_2() {
+    let (desktop, scene) = (Desktop::new(), marker(0.0));
+    let mut command = run(desktop.program(), &scene);
+    let run = program::expect(2, command.args(["--set", "system.0.draw.texture=gone.png"]));
+    assert!(run.stderr.contains("gone.png"), "{}", run.stderr);
+}
+
+#[test]
 fn a_device_fault_closes_the_window_with_status_3() {
     let (desktop, scene) = (Desktop::new(), marker(0.0));
     let mut command = run(desktop.program(), &scene);

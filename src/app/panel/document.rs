@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value as Json, json};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
 
+use crate::platform::shutdown;
 use crate::scene::tidy;
 use crate::{Error, Place, Result, Scene, atomic_file};
 
@@ -65,6 +66,7 @@ pub(super) fn edited(scene: &Scene, edit: &Edit) -> Result<Scene> {
 /// one in the current folder. Returns the file, and the scene as it holds it.
 pub(super) fn save(draft: &Scene, saved: &Scene, name: &str) -> Result<(PathBuf, Scene)> {
     let text = text_of(draft, &[])?;
+    let _delay = shutdown::delay();
     let path = match &draft.origin().file {
         Some(path) => replace(path, &saved.origin().text, &text).map(|()| path.clone())?,
         None => create(name, &text).map_err(|cause| Error::file("write", name, cause))?,

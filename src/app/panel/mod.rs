@@ -25,6 +25,7 @@ use stats::{Stage, Stats};
 use winit::event::{ElementState, WindowEvent};
 
 use super::player::Player;
+use super::session::Session;
 use crate::platform::Window;
 use crate::{Error, Result, gl};
 
@@ -90,8 +91,7 @@ impl Panel {
     /// Handles `event`, and returns whether it is for the panel alone.
     pub fn takes(&mut self, window: &Window, player: &mut Player, event: &WindowEvent) -> bool {
         let context = self.input.egui_ctx().clone();
-        let is_typing =
-            self.is_shown && (context.text_edit_focused() || egui::Popup::is_any_open(&context));
+        let is_typing = self.is_typing();
         let mut action = None;
         let is_taken = match event {
             // egui would wait for the drop, and draw all the while.
@@ -132,6 +132,26 @@ impl Panel {
             self.next_frame = Some(Instant::now());
         }
         is_taken
+    }
+
+    fn is_typing(&self) -> bool {
+        let context = self.input.egui_ctx();
+        self.is_shown && (context.text_edit_focused() || egui::Popup::is_any_open(context))
+    }
+
+    /// Whether Escape or Q may be meant for it.
+    pub fn wants_keys(&self) -> bool {
+        self.shows_help || self.is_typing()
+    }
+
+    /// Whether ending the process now would lose an edit, a screenshot or a recording.
+    pub fn has_unsaved_work(&self, session: &Session) -> bool {
+        actions::is_edited(session) || self.captures.is_working()
+    }
+
+    /// Ends any recording, and waits until every file is written.
+    pub fn finish_captures(&mut self) {
+        self.captures.finish();
     }
 
     /// When it has to be drawn again, even if the scene stands still.

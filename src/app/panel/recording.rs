@@ -85,6 +85,17 @@ impl Captures {
         })
     }
 
+    /// Closing the window ends a recording, and loses nothing.
+    pub fn finish(&mut self) {
+        self.toggle_recording();
+        for writer in self.writers.drain(..) {
+            match outcome_of(writer) {
+                Ok(path) => log::info!("saved {}", path.display()),
+                Err(error) => log::error!("{error}"),
+            }
+        }
+    }
+
     fn record(&mut self, name: &str, size: [u32; 2], rgba: &[u8]) -> Result<()> {
         if self.recording.is_none() {
             let frames = 0..u32::MAX.into();
@@ -120,19 +131,6 @@ impl Captures {
 
     fn write(&mut self, job: impl FnOnce() -> Result<PathBuf> + Send + 'static) {
         self.writers.push(std::thread::spawn(job));
-    }
-}
-
-impl Drop for Captures {
-    /// Closing the window ends a recording, and loses nothing.
-    fn drop(&mut self) {
-        self.toggle_recording();
-        for writer in self.writers.drain(..) {
-            match outcome_of(writer) {
-                Ok(path) => log::info!("saved {}", path.display()),
-                Err(error) => log::error!("{error}"),
-            }
-        }
     }
 }
 

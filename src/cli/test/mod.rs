@@ -4,9 +4,11 @@ mod references;
 mod search;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clap::Args;
 use emberglow::capture::{self, Check, Outcome, Report, Runner, Verdict};
+use emberglow::platform::shutdown;
 use emberglow::{Error, Place, Result, Scene};
 
 use super::options::{DeviceOptions, SceneOptions};
@@ -37,17 +39,46 @@ pub struct Test {
     device: DeviceOptions,
 }
 
-/// What has been found so far.
+/// What has been found so far, and where it is reported.
 struct Tally {
     report: Report,
     status: Status,
+    html: Option<PathBuf>,
+    junit: Option<PathBuf>,
 }
 
 impl Tally {
+    fn add(&mut self, scene: &Path, outcome: Outcome) {
+        if !outcome.verdict.passed() {
+            self.status = self.status.max(Status::FRAMES_DIFFER);
+        }
+        self.report.add(scene.display().to_string(), outcome);
+    }
+
     fn add_error(&mut self, scene: &Path, error: &Error) {
         self.status = self.status.max(Status::report(error));
         self.report.add_error(scene.display().to_string(), error);
     }
+
+    /// Writes the reports, and prints the counts.
+    fn publish(&self) -> Result<Status> {
+        if let Some(path) = &self.junit {
+            self.report.save_junit(path)?;
+        }
+        // The report of an earlier failure must not outlive it.
+        let default = Path::new(DEFAULT_REPORT);
+        let default = (self.report.failures() > 0 || default.is_file()).then_some(default);
+        if let Some(path) = self.html.as_deref().or(default) {
+            self.report.save_html(path)?;
+            console::print(format_args!("report: {}", path.display()))?;
+        }
+        console::print(&self.report)?;
+        Ok(self.status)
+    }
+}
+
+fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
+    tally.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Test {
@@ -57,20 +88,35 @@ impl Test {
         references::warn_of_unclaimed(&found, &self.changes);
         let paths = found.into_scenes()?;
         self.report.iter().chain(&self.junit).try_for_each(capture::check_writable)?;
-        let mut tally = Tally { report: Report::default(), status: Status::DONE };
+        let tally = Arc::new(Mutex::new(Tally {
+            report: Report::default(),
+            status: Status::DONE,
+            html: self.report.clone(),
+            junit: self.junit.clone(),
+        }));
+        let so_far = Arc::clone(&tally);
+        let on_interrupt = shutdown::on_exit(move || {
+            let mut tally = lock(&so_far);
+            // A report of half a run must not look like a pass.
+            let reason = Error::input(Place::named("emberglow test"), "it was interrupted");
+            tally.report.add_error("the remaining scenes", &reason);
+            if let Err(error) = tally.publish() {
+                log::error!("{error}");
+            }
+        });
         let mut scenes = Vec::new();
         for path in paths {
             match self.open(&path) {
                 Ok(scene) => scenes.push((path, scene)),
-                Err(error) => tally.add_error(&path, &error),
+                Err(error) => lock(&tally).add_error(&path, &error),
             }
         }
         if !scenes.is_empty() {
-            self.run(&scenes, &mut tally)?;
+            self.run(&scenes, &tally)?;
         }
-        self.save_reports(&tally.report)?;
-        console::print(&tally.report)?;
-        Ok(tally.status)
+        let _delay = shutdown::delay();
+        drop(on_interrupt);
+        lock(&tally).publish()
     }
 
     fn open(&self, path: &Path) -> Result<Scene> {
@@ -82,27 +128,22 @@ impl Test {
         Ok(scene)
     }
 
-    fn run(&self, scenes: &[(PathBuf, Scene)], tally: &mut Tally) -> Result<()> {
+    fn run(&self, scenes: &[(PathBuf, Scene)], tally: &Mutex<Tally>) -> Result<()> {
         let runner = Runner::new(&self.device.interop())?;
         log::info!("{}", runner.interop());
         let mut check = Check::default();
         (check.exact, check.update) = (self.exact, self.update);
-        interrupt::watch();
         for (path, scene) in scenes {
-            if interrupt::requested() {
-                log::warn!("interrupted before {}", path.display());
-                tally.status = Status::INTERRUPTED;
-                break;
-            }
             let outcomes = runner.test(scene, path, &check);
-            for outcome in
-                outcomes.map_err(|error| tally.add_error(path, &error)).unwrap_or_default()
-            {
-                self.print(path, &outcome)?;
-                if !outcome.verdict.passed() {
-                    tally.status = tally.status.max(Status::FRAMES_DIFFER);
+            interrupt::yield_to_signal();
+            match outcomes {
+                Ok(outcomes) => {
+                    for outcome in outcomes {
+                        self.print(path, &outcome)?;
+                        lock(tally).add(path, outcome);
+                    }
                 }
-                tally.report.add(path.display().to_string(), outcome);
+                Err(error) => lock(tally).add_error(path, &error),
             }
         }
         Ok(())
@@ -126,19 +167,5 @@ impl Test {
         words.push(scene);
         // Quoting fails only on a zero byte, which no argument can hold.
         shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
-    }
-
-    fn save_reports(&self, report: &Report) -> Result<()> {
-        if let Some(path) = &self.junit {
-            report.save_junit(path)?;
-        }
-        // The report of an earlier failure must not outlive it.
-        let default = Path::new(DEFAULT_REPORT);
-        let default = (report.failures() > 0 || default.is_file()).then_some(default);
-        if let Some(path) = self.report.as_deref().or(default) {
-            report.save_html(path)?;
-            console::print(format_args!("report: {}", path.display()))?;
-        }
-        Ok(())
     }
 }

@@ -278,6 +278,11 @@ impl Window<'_> {
         self.ends_with(0)
     }
 
+    /// Does what Ctrl-C does in its terminal.
+    pub fn interrupt(&self) {
+        program::expect(0, Command::new("kill").args(["-INT", &self.process.0.id().to_string()]));
+    }
+
     /// Waits for the program to end with `status`. Returns standard error.
     #[track_caller]
     pub fn ends_with(mut self, status: i32) -> String {
