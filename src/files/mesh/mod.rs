@@ -2,7 +2,6 @@
 
 mod distance;
 mod gltf;
-mod gltf_buffers;
 mod obj;
 mod shapes;
 
@@ -45,7 +44,15 @@ impl Mesh {
 
 /// Reads all the triangles of an OBJ, glTF or GLB file, of at most 2 GiB and 2^24 triangles.
 pub(crate) fn read_mesh(path: &Path) -> Result<Mesh> {
-    let faces = match extension(path).as_str() {
+    let (mesh, warnings) = read_mesh_and_warnings(path)?;
+    for warning in warnings {
+        log::warn!("{}: {warning}", path.display());
+    }
+    Ok(mesh)
+}
+
+pub(super) fn read_mesh_and_warnings(path: &Path) -> Result<(Mesh, Vec<String>)> {
+    let mut faces = match extension(path).as_str() {
         "obj" => obj::read(path)?,
         "gltf" | "glb" => gltf::read(path)?,
         _ => {
@@ -55,11 +62,12 @@ pub(crate) fn read_mesh(path: &Path) -> Result<Mesh> {
             ));
         }
     };
+    let warnings = std::mem::take(&mut faces.warnings);
     let mesh = faces.into_mesh();
     if mesh.triangles.is_empty() {
         return Err(mistake(path, "there is no triangle with an area; export a mesh with faces"));
     }
-    Ok(mesh)
+    Ok((mesh, warnings))
 }
 
 /// A corner of a face.
@@ -75,6 +83,8 @@ struct Corner {
 struct Faces {
     positions: Vec<Vec3>,
     triangles: Vec<[Corner; 3]>,
+    /// What the file has that may change the shape, and was not read.
+    warnings: Vec<String>,
 }
 
 impl Faces {

@@ -78,7 +78,7 @@ fn faceted(positions: Vec<Vec3>, triangles: impl IntoIterator<Item = [u32; 3]>) 
         triangle.map(|position| Corner { position, normal: (b - a).cross(c - a) })
     };
     let triangles = triangles.into_iter().map(with_normal).collect();
-    Faces { positions, triangles }.into_mesh()
+    Faces { positions, triangles, ..Faces::default() }.into_mesh()
 }
 
 /// Points on the unit sphere: an icosahedron whose triangles are each quartered `splits` times.

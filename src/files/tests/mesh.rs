@@ -139,9 +139,19 @@ fn document() -> Value {
 }
 
 fn glb(document: &Value) -> Vec<u8> {
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let (json, bin) = (document.to_string().into_bytes().into(), Some(triangle_buffer().into()));
-    gltf::Glb { header, json, bin }.to_vec().unwrap()
+    glb_of(&[(b"JSON", document.to_string().into()), (b"BIN\0", triangle_buffer())])
+}
+
+fn glb_of(chunks: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
+    let mut bytes = b"glTF\x02\0\0\0size".to_vec();
+    for (kind, contents) in chunks {
+        let padding = vec![b' '; contents.len().wrapping_neg() % 4];
+        bytes.extend(((contents.len() + padding.len()) as u32).to_le_bytes());
+        bytes.extend([&kind[..], contents, &padding].concat());
+    }
+    let length = bytes.len() as u32;
+    bytes[8..12].copy_from_slice(&length.to_le_bytes());
+    bytes
 }
 
 fn with_uri(uri: &str) -> String {
@@ -159,7 +169,9 @@ fn gltf_nodes_move_positions_and_turn_normals() {
 
     let encoded = base64::prelude::BASE64_STANDARD.encode(triangle_buffer());
     let embedded = with_uri(&format!("data:application/octet-stream;base64,{encoded}"));
-    assert_eq!(mesh("a.gltf", embedded).unwrap(), loaded);
+    assert_eq!(mesh("a.gltf", &embedded).unwrap(), loaded);
+    let extended = glb_of(&[(b"JSON", embedded.into()), (b"ACME", vec![7; 4])]);
+    assert_eq!(mesh("a.glb", extended).unwrap(), loaded);
     with_file("a.gltf", with_uri("a%20b.bin"), |path| {
         assert_refused(read_mesh(path), &["a.gltf", "a b.bin"]);
         std::fs::write(path.with_file_name("a b.bin"), triangle_buffer()).unwrap();
@@ -190,7 +202,7 @@ fn gltf_mistakes_are_named() {
         ("/accessors/0/count", json!(0), "not there"),
         ("/accessors/0/count", json!(4), "truncated"),
         ("/accessors/0/count", json!(u64::MAX), "simplify"),
-        ("/accessors/0/type", json!("VEC2"), "three floats"),
+        ("/accessors/0/type", json!("VEC2"), "not VEC3"),
         ("/bufferViews/1/byteOffset", json!(u64::MAX), "truncated"),
     ] {
         let mut document = document();

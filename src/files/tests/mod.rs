@@ -1,5 +1,6 @@
 mod distance;
 mod export;
+mod gltf;
 mod grids;
 mod input;
 mod mesh;
