@@ -1,5 +1,6 @@
 //! Sprites' textures: read from files, or generated.
 
+mod mipmaps;
 mod noise;
 mod puff;
 mod shapes;

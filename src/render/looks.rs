@@ -85,9 +85,10 @@ impl Looks {
             let mut texture = None;
             if let Some(sheet) = &assets.look.texture {
                 // A file is read in two ways.
-                let key = (&sheet.name, system.draw.blending() == scene::Blend::Premultiplied);
+                let (blend, grid) = (system.draw.blending(), assets.look.grid);
+                let key = (&sheet.name, blend == scene::Blend::Premultiplied, grid);
                 let made =
-                    textures.get(&key).cloned().map_or_else(|| upload(context, sheet), Ok)?;
+                    textures.get(&key).cloned().map_or_else(|| upload(context, sheet, grid), Ok)?;
                 textures.insert(key, made.clone());
                 texture = Some(made);
             }
@@ -100,6 +101,8 @@ impl Looks {
                 stride: layout.size(Rules::OpenCl),
                 texture,
                 grid: assets.look.grid,
+                last_aligned_level: (assets.look.texture.as_ref())
+                    .map_or(0, |sheet| sheet.last_aligned_level(assets.look.grid)),
                 model: assets.look.mesh.as_ref().map(|mesh| model(context, mesh)).transpose()?,
                 is_soft,
                 is_opaque: system.draw.blending() == scene::Blend::Opaque,
@@ -109,7 +112,7 @@ impl Looks {
     }
 }
 
-fn upload(context: &gl::Context, sheet: &Sheet) -> Result<Rc<Texture>> {
+fn upload(context: &gl::Context, sheet: &Sheet, grid: [u32; 2]) -> Result<Rc<Texture>> {
     let ([width, height], most) = (sheet.size, context.limits().max_texture_size);
     if width.max(height) > most {
         let message =
@@ -119,6 +122,14 @@ fn upload(context: &gl::Context, sheet: &Sheet) -> Result<Rc<Texture>> {
     let mut texture = Texture::new_2d(context, sheet.size, Format::Rgba16F)?;
     texture.write(bytemuck::cast_slice(&sheet.pixels))?;
     texture.generate_mipmaps()?;
+    let aligned = sheet.last_aligned_level(grid);
+    let smallest_frame = (width / grid[0]).min(height / grid[1]);
+    if aligned < smallest_frame.ilog2() as i32 {
+        for (level, mip) in (1..).zip(sheet.mip_levels(grid)).filter(|(level, _)| *level > aligned)
+        {
+            gl::draw::write_mip_level(context, &texture, level, mip.size, &mip.pixels)?;
+        }
+    }
     Ok(Rc::new(texture))
 }
 

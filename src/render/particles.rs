@@ -20,6 +20,7 @@ pub(crate) struct Look {
     pub stride: usize,
     pub(super) texture: Option<Rc<Texture>>,
     pub(super) grid: [u32; 2],
+    pub(super) last_aligned_level: i32,
     pub(super) model: Option<Model>,
     /// Whether it reads the depth, in place of being tested against it.
     pub(super) is_soft: bool,
@@ -69,6 +70,7 @@ impl Look {
             ("growth", growth.into()),
             ("surface_gloss", look.gloss.into()),
             ("soft_distance", look.soft.into()),
+            ("flipbook_aligned_level", (self.last_aligned_level as f32).into()),
             ("flipbook_grid", UVec2::from(self.grid).as_vec2().into()),
         ];
         uniforms.extend(&shot.uniforms);

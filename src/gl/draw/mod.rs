@@ -3,12 +3,14 @@
 mod geometry;
 mod host_state;
 mod host_target;
+mod mipmaps;
 mod program;
 
 pub(crate) use geometry::{Elements, Geometry, Model};
 use glow::HasContext;
 pub(crate) use host_state::HostState;
 pub(crate) use host_target::{HostChange, HostTarget};
+pub(crate) use mipmaps::write_mip_level;
 pub(crate) use program::{Pieces, Program, Uniform};
 
 use super::{Context, Framebuffer, Texture, created};

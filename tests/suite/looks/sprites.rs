@@ -72,6 +72,31 @@ fn a_flipbook_plays_in_reading_order() {
 }
 
 #[test]
+fn no_frame_of_a_sprite_sheet_bleeds_into_another_at_any_size() {
+    // Frames of 100, of 12, and of 25.6 texels. The middle one is red, and the rest are green.
+    for side in [500, 60, 128] {
+        let is_middle = |at: u32| (2 * at + 1) * 5 / (2 * side) == 2;
+        let color = |at| match is_middle(at % side) && is_middle(at / side) {
+            true => [255, 0, 0, 255],
+            false => [0, 255, 0, 255],
+        };
+        let sheet = super::png(side, &Vec::from_iter((0..side * side).map(color)));
+        let sizes = [0.1, 0.23, 0.45, 0.8, 2.0];
+        let system = |size| {
+            let book = "flipbook = { columns = 5, rows = 5, rate = 104, blend = false }";
+            one(
+                "position = [0.003, 0.004, 0]",
+                &format!("texture = 'a.png', size = {size}, {book}"),
+            )
+        };
+        let scene = crate::engine::SceneFile::new(&flat(&sizes.map(system).concat()));
+        let mean = light(&scene.with("a.png", sheet), 12, SIZE).mean() * 16.0;
+        assert!(mean.y < 1e-5, "{} of green in a sheet of {side}", mean.y);
+        assert_near(mean.x, sizes.iter().map(|size| size * size).sum::<f64>(), 0.03);
+    }
+}
+
+#[test]
 fn random_starts_are_spread_over_the_frames() {
     let system = "[[system]]\nemit = { burst = 4000, lifetime = 1 }\n[system.draw]\nsize = 1\n\
                   texture = 'quarters.png'\nintensity = 0.00025\n\
