@@ -1,22 +1,57 @@
 //! Effects that a game loads once and spawns many times, and the events that come back from them.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use glam::{Quat, Vec3, Vec4};
 
 use super::World;
 use crate::scene::{self, Mode, Report, Space, suggest};
-use crate::sim::{Arrival, Pose, System, Ticket};
+use crate::sim::{Arrival, Instances, Pose, System, Ticket};
 use crate::{Error, Result, Scene};
 
 const MOST_INSTANCES: u32 = 1 << 20;
 
-/// A scene's systems, compiled, in the [`World`] that loaded them.
+/// A scene's systems, compiled, in the [`World`] that loaded them. Another world refuses it.
 ///
-/// It stands for a place in the order of loading. So events compare equal between two runs of a
-/// game, and in another world it names whichever effect has that place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Effect(usize);
+/// It compares as its place in the order of loading, so events are equal between two runs of a game.
+#[derive(Clone, Copy)]
+pub struct Effect {
+    index: usize,
+    world: WorldId,
+}
 
-/// One use of an [`Effect`]. Once it has finished, calls with it do nothing.
+impl PartialEq for Effect {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Eq for Effect {}
+
+impl std::hash::Hash for Effect {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
+
+impl std::fmt::Debug for Effect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Effect").field(&self.index).finish()
+    }
+}
+
+/// Tells a world from the others in the process.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct WorldId(u64);
+
+impl WorldId {
+    pub fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// One use of an [`Effect`]. Once it has finished, or in another world, calls with it do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Instance(Effect, Ticket);
 
@@ -54,16 +89,18 @@ pub struct Event {
     pub collider: Option<usize>,
 }
 
-impl From<Arrival> for Event {
-    fn from(Arrival { kind, effect, system, instance, event }: Arrival) -> Self {
+impl Event {
+    pub(super) fn new(world: WorldId, arrival: Arrival) -> Self {
+        let Arrival { kind, effect, system, instance, event } = arrival;
+        let effect = Effect { index: effect, world };
         Self {
             kind: match kind {
                 Report::Collision => EventKind::Collision,
                 Report::Death => EventKind::Death,
             },
-            effect: Effect(effect),
+            effect,
             system,
-            instance: instance.map(|ticket| Instance(Effect(effect), ticket)),
+            instance: instance.map(|ticket| Instance(effect, ticket)),
             id: event.id,
             position: event.position,
             velocity: event.velocity,
@@ -106,7 +143,7 @@ fn obstacle_to_loading(
 impl World {
     /// The scene that the world was made with. It runs once, and cannot be spawned.
     pub fn main_effect(&self) -> Effect {
-        Effect(0)
+        Effect { index: 0, world: self.id }
     }
 
     /// Compiles and allocates `scene`'s systems for `most_instances` at once. They take the world's
@@ -131,7 +168,7 @@ impl World {
         let looks = crate::render::Looks::new(self.interop.gl(), &scene, &assets)?;
         let index = self.simulation.add_effect(&scene, &assets, Some(most_instances))?;
         self.looks.append(looks);
-        Ok(Effect(index))
+        Ok(Effect { index, world: self.id })
     }
 
     /// Starts an instance, whose time 0 is the end of the next step. This compiles and allocates
@@ -141,7 +178,7 @@ impl World {
     /// those of its sub-emitters. With no `lifetime` it runs until it is removed.
     pub fn spawn(&mut self, effect: Effect, position: Vec3) -> Result<Instance> {
         let wrong = |message: String| Error::misuse("World::spawn", message);
-        let instances = self.simulation.instances_mut(effect.0);
+        let instances = self.instances_mut(effect);
         let instances = instances.ok_or_else(|| {
             wrong("only an effect from this world's `load` can be spawned".into())
         })?;
@@ -173,21 +210,22 @@ impl World {
 
     /// Ends an instance's births. Its particles live on.
     pub fn stop(&mut self, Instance(effect, ticket): Instance) {
-        if let Some(instances) = self.simulation.instances_mut(effect.0) {
+        if let Some(instances) = self.instances_mut(effect) {
             instances.stop(ticket);
         }
     }
 
     /// Ends an instance. Its particles vanish in the next step, with no events.
     pub fn remove(&mut self, Instance(effect, ticket): Instance) {
-        if let Some(instances) = self.simulation.instances_mut(effect.0) {
+        if let Some(instances) = self.instances_mut(effect) {
             instances.remove(ticket);
         }
     }
 
     /// Whether an instance may still have particles.
     pub fn is_running(&self, Instance(effect, ticket): Instance) -> bool {
-        self.simulation.instances(effect.0).is_some_and(|instances| instances.is_running(ticket))
+        let instances = self.index_of(effect).and_then(|index| self.simulation.instances(index));
+        instances.is_some_and(|instances| instances.is_running(ticket))
     }
 
     /// Sets the position of a system's force, counted from 0. For gravity and wind, it sets their vector.
@@ -247,16 +285,26 @@ impl World {
         self.simulation.lost_events
     }
 
+    /// `None` for an effect of another world.
+    fn index_of(&self, effect: Effect) -> Option<usize> {
+        (effect.world == self.id).then_some(effect.index)
+    }
+
+    fn instances_mut(&mut self, effect: Effect) -> Option<&mut Instances> {
+        self.simulation.instances_mut(self.index_of(effect)?)
+    }
+
     fn change(&mut self, Instance(effect, ticket): Instance, change: impl FnOnce(&mut Pose)) {
-        if let Some(pose) =
-            self.simulation.instances_mut(effect.0).and_then(|instances| instances.pose(ticket))
+        if let Some(pose) = self.instances_mut(effect).and_then(|instances| instances.pose(ticket))
         {
             change(pose);
         }
     }
 
     fn system(&mut self, effect: Effect, name: &str) -> Result<&mut System> {
-        let systems = self.simulation.systems_of(effect.0).unwrap_or_default();
+        let foreign = || Error::misuse("World", "the effect is of another world");
+        let index = self.index_of(effect).ok_or_else(foreign)?;
+        let systems = self.simulation.systems_of(index).unwrap_or_default();
         let Some(index) = systems.iter().position(|system| system.name() == name) else {
             let names: Vec<_> = systems.iter().map(System::name).collect();
             return Err(Error::misuse(

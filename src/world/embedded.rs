@@ -68,6 +68,7 @@ impl Embedded {
             return Ok(());
         }
         host.check()?;
+        world.require_interop(&self.interop)?;
         let Self { viewports, draws, programs, painter, interop } = self;
         let (gl, size, target) = (interop.gl(), host.size, host.target());
         gl::check_size("the viewport", &size, gl.limits().max_texture_size)?;

@@ -111,6 +111,7 @@ impl Light {
     }
 
     pub fn draw(&mut self, painter: &Painter, world: &mut World) -> Result<()> {
+        world.require_interop(&self.interop)?;
         let camera = world.camera(self.size[0] as f32 / self.size[1] as f32);
         let shot = Shot::new(&world.scene, &camera, self.size, world.drawn_time());
         self.draw_among(painter, world, (camera, shot), Scenery::default())

@@ -12,6 +12,7 @@ mod readback;
 mod renderer;
 mod smoke;
 
+use effects::WorldId;
 pub use effects::{Effect, Event, EventKind, Instance};
 pub use embedded::Embedded;
 use glam::Vec3;
@@ -43,6 +44,7 @@ use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 /// # Ok::<(), emberglow::Error>(())
 /// ```
 pub struct World {
+    id: WorldId,
     simulation: Simulation,
     looks: Looks,
     order: Order,
@@ -72,6 +74,7 @@ impl Prepared {
 
     pub fn into_world(self, interop: &Interop, scene: &Scene, assets: &[Assets]) -> Result<World> {
         Ok(World {
+            id: WorldId::unique(),
             simulation: self.simulation,
             looks: Looks::new(interop.gl(), scene, assets)?,
             order: Order::default(),
@@ -100,7 +103,7 @@ impl World {
         self.frame += 1;
         self.lag = 0.0;
         self.events.clear();
-        self.events.extend(self.simulation.arrivals.drain(..).map(Event::from));
+        self.events.extend(self.simulation.arrivals.drain(..).map(|it| Event::new(self.id, it)));
         Ok(())
     }
 
@@ -170,6 +173,14 @@ impl World {
             particles.append(&mut chosen.particles()?);
         }
         Ok(particles)
+    }
+
+    /// Refuses to be drawn through contexts that it was not made in.
+    fn require_interop(&self, interop: &Interop) -> Result<()> {
+        if self.interop.cl().raw() == interop.cl().raw() {
+            return Ok(());
+        }
+        Err(Error::misuse("draw", "the world was made with another Interop"))
     }
 
     pub(crate) fn simulation(&self) -> &Simulation {

@@ -1,6 +1,6 @@
 //! Effects that a program loads, spawns and steers, and the events that come back.
 
-use emberglow::glam::{Quat, Vec3, Vec4};
+use emberglow::glam::{Mat4, Quat, Vec3, Vec4};
 use emberglow::{Effect, Event, EventKind, Particle, Pointer, Scene, World};
 
 use crate::engine::{AsScene, Engine, assert_near};
@@ -125,6 +125,49 @@ fn removed_instances_vanish_and_their_handles_do_nothing() {
         );
         world.step().unwrap();
         assert_eq!(world.live_count().unwrap(), 5 * running.len() as u64, "step {step}");
+    }
+}
+
+#[test]
+fn handles_of_another_world_are_refused_or_do_nothing() {
+    let [(mut first, foreign), (mut second, own)] = [(); 2].map(|()| loaded("burst = 3", 2));
+    let stranger = first.world.spawn(foreign, Vec3::ZERO).unwrap();
+    let world = &mut second.world;
+    let instance = world.spawn(own, Vec3::ZERO).unwrap();
+    assert_eq!((foreign, stranger), (own, instance), "runs of a game compare equal");
+
+    let results = [
+        world.spawn(foreign, Vec3::X).map(drop),
+        world.move_force(foreign, "sparks", 1, Vec3::X),
+        world.move_collider(foreign, "sparks", 0, Vec3::X),
+        world.place_collider(foreign, "sparks", 0, Vec3::X),
+    ];
+    for result in results {
+        assert!(matches!(result, Err(emberglow::Error::Misuse { .. })), "{result:?}");
+    }
+    assert!(!world.is_running(stranger));
+    world.move_to(stranger, Vec3::X);
+    world.tint(stranger, Vec4::ZERO);
+    world.stop(stranger);
+    world.remove(stranger);
+    let particles = after(world, 3);
+    assert_eq!(particles.len(), 3);
+    assert!(particles.iter().all(|it| it.position == Vec3::ZERO && it.color == Vec4::ONE));
+}
+
+#[test]
+fn a_world_is_drawn_only_through_its_own_interop() {
+    let (Engine { world, .. }, _) = &mut loaded("burst = 3", 2);
+    let (other, size) = (crate::engine::interop(), [16, 16]);
+    let view = emberglow::HostView::new(Mat4::IDENTITY, Mat4::from_scale(-Vec3::ONE), size);
+    let results = [
+        emberglow::Offscreen::new(&other, size, 1).unwrap().draw(world),
+        emberglow::Renderer::new(&other).unwrap().draw(world, size),
+        emberglow::Embedded::new(&other).unwrap().draw(world, &view),
+    ];
+    for error in results.map(Result::unwrap_err) {
+        assert!(matches!(error, emberglow::Error::Misuse { .. }), "{error}");
+        assert!(error.to_string().contains("made with another Interop"), "{error}");
     }
 }
 
