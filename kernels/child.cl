@@ -10,7 +10,6 @@ GROUP_KERNEL void emit_from_events(BIRTH_PARAMETERS, Link link, global const uin
     uint kept = min(births, window.span);
     FOR_EACH(index, kept) {
         Origin origin = origins[(births - kept + index) / link.count];
-        origin.age += link.steps_late * frame.dt;
-        give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, &frame);
+        give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, EVENT_BIRTH | (CLOSES_CYCLE ? EVENT_DEFERRED : 0u), &frame);
     }
 }

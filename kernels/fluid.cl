@@ -302,12 +302,9 @@ GROUP_KERNEL void report_contacts(SYSTEM_PARAMETERS, global const Ring *ring, Fr
         uint slot = slot_at(s, window.first_slot, offset);
         Particle p = load(s, slot, window.first_id + offset, &frame);
         Impact impact = {true, contact.w == KILLED, p.position, p.velocity, contact.xyz, 0.0f};
-#if STORES_AGE
-        if (impact.killed) s->first_age[slot] = INFINITY;
-#endif
+        if (impact.killed) mark_dead(s, slot, 0.0f, p.velocity);
 #if REPORTS_EVENTS
         s->events[slot] |= EVENT_IMPACT | (impact.killed ? EVENT_DEATH : 0u);
-        if (impact.killed) s->time_dead[slot] = 0.0f;
 #endif
 #if REPORTS_IMPACTS
         EACH_IMPACT_FIELD(STORE_IMPACT)

@@ -21,6 +21,6 @@ GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong wa
         if (HAS_PATH) for (int i = 0; i < 3; i++) travel[i] += way[i];
         Origin origin = on_path(travel[0], travel[1], travel[2], age, frame.dt);
         origin.instance = own->instance;
-        give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, &frame);
+        give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, EVENT_BIRTH, &frame);
     }
 }

@@ -5,25 +5,44 @@
 #define EVENT_BIRTH 1u
 #define EVENT_DEATH 2u
 #define EVENT_IMPACT 4u
+// It was born after its system's events were listed, so the next step lists these with its own.
+#define EVENT_DEFERRED 8u
+
+// Ends a life `time_dead` before the end of the step. `mean_velocity` is that of its last stretch.
+void mark_dead(const System *s, uint slot, float time_dead, float3 mean_velocity) {
+#if REPORTS_TRAVEL
+    s->last_first_age[slot] = s->first_age[slot];
+    s->last_vx[slot] = mean_velocity.x;
+    s->last_vy[slot] = mean_velocity.y;
+    s->last_vz[slot] = mean_velocity.z;
+#endif
+#if REPORTS_EVENTS
+    s->time_dead[slot] = time_dead;
+#endif
+#if STORES_AGE
+    s->first_age[slot] = INFINITY;
+#endif
+}
 
 // Takes `p` through as much of the last `time` as it is free and alive for, and stores it.
 void live_through(const System *s, uint slot, Particle *p, float time, uint events, const Frame *frame) {
     float time_dead = CAN_DIE && !is_alive(p) ? clamp(p->age - p->lifetime, 0.0f, time) : 0.0f;
     if (HAS_RELEASE || FILE_HAS_AGES) time = min(time, p->age);
     Impact impact = {false};
+    float3 start = p->position;
     if (time > time_dead) impact = move(s, p, time - time_dead, frame);
 #if HAS_UPDATE
     custom_update(s, p, frame);
 #endif
     store(s, slot, p);
     bool has_died = CAN_DIE && (impact.killed || !is_alive(p));
-#if STORES_AGE
-    if (has_died) s->first_age[slot] = INFINITY;
-#endif
+    if (has_died) {
+        float since_death = time_dead + (impact.killed ? impact.time_left : 0.0f);
+        mark_dead(s, slot, since_death, time > since_death ? (p->position - start) / (time - since_death) : p->velocity);
+    }
 
 #if REPORTS_EVENTS
     s->events[slot] = events | (has_died ? EVENT_DEATH : 0u) | (impact.happened ? EVENT_IMPACT : 0u);
-    if (has_died) s->time_dead[slot] = time_dead + (impact.killed ? impact.time_left : 0.0f);
 #endif
 #if REPORTS_IMPACTS
     impact.time_left += time_dead;
@@ -32,18 +51,34 @@ void live_through(const System *s, uint slot, Particle *p, float time, uint even
 #endif
 }
 
+#if REPORTS_EVENTS
+// The events that the last step has left for this one, which are now a step older.
+uint deferred_events(const System *s, uint slot, const Frame *frame) {
+    if (!CLOSES_CYCLE || !(s->events[slot] & EVENT_DEFERRED)) return 0;
+    s->time_dead[slot] += frame->dt;
+#if REPORTS_IMPACTS
+    s->impact_time_left[slot] += frame->dt;
+#endif
+    return s->events[slot] & ~EVENT_DEFERRED;
+}
+#endif
+
 // Takes the particle in `slot` through the step. Returns whether it keeps its place in the window.
 INLINE bool advance_one(const System *s, uint slot, uint id, const Frame *frame) {
     Particle p = load(s, slot, id, frame);
+    uint events = 0;
+    bool is_removed = false;
 #if IS_INSTANCED
     // The row of a removed instance will be used again.
-    if (s->placements[p.instance].is_removed) s->first_age[slot] = INFINITY;
+    is_removed = s->placements[p.instance].is_removed;
+    if (is_removed) s->first_age[slot] = INFINITY;
 #endif
 #if REPORTS_EVENTS
+    if (!is_removed) events = deferred_events(s, slot, frame);
     // One that dies now goes on to the place of its death, and keeps its slot for this step.
     if (p.age == INFINITY) {
-        s->events[slot] = 0;
-        return false;
+        s->events[slot] = events;
+        return events != 0;
     }
 #else
     if (CAN_DIE && !is_alive(&p)) return false;
@@ -52,7 +87,7 @@ INLINE bool advance_one(const System *s, uint slot, uint id, const Frame *frame)
         constant float3 *travel = s->settings->emitter.travel;
         p.position += IS_INSTANCED ? s->placements[p.instance].moved : travel[2] - travel[0];
     }
-    live_through(s, slot, &p, SOLVER_MOVES ? 0.0f : frame->dt, 0, frame);
+    live_through(s, slot, &p, SOLVER_MOVES ? 0.0f : frame->dt, events, frame);
     return true;
 }
 
@@ -92,7 +127,8 @@ kernel void drop_dead(global Ring *ring, uint capacity) {
     SYSTEM_PARAMETERS, global const Ring *ring, Frame frame, global Ring *next_ring, uint follows_advance
 
 // Fills the place in the window that has `later` places after it.
-void give_birth(const System *s, const Ring *window, uint later, const Origin *origin, float reach, const Frame *frame) {
+void give_birth(const System *s, const Ring *window, uint later, const Origin *origin, float reach, uint events,
+                const Frame *frame) {
     uint offset = window->span - 1 - later, slot = slot_at(s, window->first_slot, offset);
     Particle p = newborn(s, window->first_id + offset, origin, reach);
     p.age += origin->age;
@@ -103,7 +139,7 @@ void give_birth(const System *s, const Ring *window, uint later, const Origin *o
 #if IS_INSTANCED
     s->instance[slot] = p.instance;
 #endif
-    live_through(s, slot, &p, origin->age, EVENT_BIRTH, frame);
+    live_through(s, slot, &p, origin->age, events, frame);
 }
 
 #if !IS_INSTANCED
@@ -118,7 +154,7 @@ GROUP_KERNEL void emit(BIRTH_PARAMETERS, Batch batch, float3 shift, float reach)
         constant float3 *travel = settings->emitter.travel;
         Origin origin = on_path(travel[0], travel[1], travel[2], batch.last_age + later * batch.interval, frame.dt);
         origin.position += shift;
-        give_birth(&s, &window, later, &origin, reach, &frame);
+        give_birth(&s, &window, later, &origin, reach, EVENT_BIRTH, &frame);
     }
 }
 #endif

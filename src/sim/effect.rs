@@ -19,6 +19,8 @@ pub(super) struct Effect {
     pub systems: Range<usize>,
     /// Parents first.
     order: Vec<usize>,
+    /// The sub-emitters that run before their parents.
+    cycle_closers: Vec<usize>,
     /// For each sub-emitter, its parent and the events from it.
     channels: Vec<Option<(usize, Channel)>>,
     /// None for the scene itself, which runs once and for ever.
@@ -89,6 +91,7 @@ impl Simulation {
         self.systems.extend(systems);
         self.effects.push(Effect {
             systems: first..self.systems.len(),
+            cycle_closers: (0..assets.len()).filter(|&index| family.closes_cycle(index)).collect(),
             order: family.order,
             channels,
             instances,
@@ -154,11 +157,10 @@ impl Simulation {
             if !is_cold && instances.is_some_and(Instances::is_idle) {
                 continue;
             }
-            system.step(
-                self.step,
-                instances.is_some(),
-                effect.channels[member].as_ref().map(|(_, channel)| channel),
-            )?;
+            system.step(self.step, instances.is_some())?;
+            if !effect.cycle_closers.contains(&member) {
+                system.end_step(effect.channels[member].as_ref().map(|(_, channel)| channel))?;
+            }
             let mut to_children =
                 effect.channels.iter().flatten().filter(|(parent, _)| *parent == member);
             to_children.try_for_each(|(_, channel)| channel.listing.collect(&system.store))?;
@@ -174,6 +176,11 @@ impl Simulation {
                     event,
                 }));
             }
+        }
+        let is_running = is_cold || !instances.is_some_and(Instances::is_idle);
+        for &member in effect.cycle_closers.iter().filter(|_| is_running) {
+            let events = effect.channels[member].as_ref().map(|(_, channel)| channel);
+            self.systems[effect.systems.start + member].end_step(events)?;
         }
         let systems = &self.systems[effect.systems.clone()];
         effect.gravity.iter_mut().try_for_each(|gravity| gravity.pull(systems))

@@ -96,6 +96,12 @@ impl<'a> Family<'a> {
         member.scale = inherited * for_rate * count / f64::from(from.count);
     }
 
+    /// Whether a system runs before its parent, and so gets its births once all have run.
+    pub fn closes_cycle(&self, index: usize) -> bool {
+        let place = |index| self.order.iter().position(|&other| other == index);
+        self.parents.0[index].is_some_and(|parent| place(parent) >= place(index))
+    }
+
     fn is_in_cycle(&self, index: usize) -> bool {
         self.parents.is_in_cycle(index)
     }

@@ -26,8 +26,6 @@ crate::structure! {
         pub count: u32,
         /// The room for one step's events.
         pub most_events: u32,
-        /// 1 where the parent runs after the child, which closes a cycle.
-        pub steps_late: u32,
     }
 }
 
@@ -46,16 +44,17 @@ impl Link {
         Self { events: event_bit(event), chance: 1.0, most_events, ..Self::default() }
     }
 
-    /// `key` is the child's, and `capacities` are the parent's and the child's.
+    /// `key` is the child's, and `capacities` are the parent's and the child's. One listing covers
+    /// up to `steps_listed` of a parent's life.
     pub fn new(
         from: &Parent,
         child: &Member,
         key: u32,
         capacities: [u64; 2],
         step: f64,
-        is_late: bool,
+        steps_listed: f64,
     ) -> Self {
-        let ticks = ((child.rate * step).ceil() + 1.0).min(MOST_EACH);
+        let ticks = ((child.rate * step * steps_listed).ceil() + 1.0).min(MOST_EACH);
         let most_each = if from.on == Trigger::Travel { ticks } else { 1.0 };
         let [parents, children] = capacities;
         let most_events =
@@ -68,7 +67,6 @@ impl Link {
             r#trait: FIRST_CHANCE_TRAIT | key,
             count: child.count,
             most_events: most_events.min(u32::MAX.into()) as u32,
-            steps_late: is_late.into(),
         }
     }
 }
@@ -86,14 +84,20 @@ pub(super) fn describe_parent(
         impact_fields.extend(["time_left".into(), "collider".into()]);
     }
     let impact_arrays: Vec<_> =
-        (0..impact_fields.len()).map(|index| format!("impact{index}")).collect();
+        impact_fields.iter().map(|field| format!("impact_{}", field.replace('.', "_"))).collect();
+    let reports_travel = events.contains(&Trigger::Travel);
+    let last_stretch = ["last_first_age", "last_vx", "last_vy", "last_vz"].map(String::from);
+    let last_stretch = last_stretch.into_iter().filter(|_| reports_travel);
+    recipe.define("REPORTS_TRAVEL", reports_travel);
     recipe.define("REPORTS_EVENTS", !events.is_empty());
     recipe.define("REPORTS_IMPACTS", !impact_fields.is_empty());
     recipe.list("EACH_IMPACT_FIELD", impact_fields.iter().zip(&impact_arrays));
     let always = [("uint", "events".into()), ("float", "time_dead".into())]
         .into_iter()
         .filter(|_| !events.is_empty());
-    always.chain(impact_arrays.into_iter().map(|name| ("float", name))).collect()
+    always
+        .chain(impact_arrays.into_iter().chain(last_stretch).map(|name| ("float", name)))
+        .collect()
 }
 
 pub(super) fn add_sources(is_parent: bool, is_child: bool, recipe: &mut Recipe) {

@@ -111,16 +111,16 @@ impl Plan {
         arrays.extend(extra_arrays.iter().map(|name| ("float", name.clone())));
         recipe.list("EACH_EXTRA", extras.iter().zip(&extra_arrays));
         recipe.define("CAN_DIE", can_die);
+        recipe.define("CLOSES_CYCLE", family.closes_cycle(index));
         recipe.define("STORES_AGE", stores_age);
         recipe.list("EACH_ARRAY", arrays.iter().cloned());
         add_sources(system, assets, !events.is_empty(), &interaction, &mut recipe)?;
         recipe.files(kernel_files!["instances.cl"].into_iter().filter(|_| is_instanced));
 
-        let place_in_order = |index| family.order.iter().position(|&other| other == index);
         let link = emit.from.as_ref().zip(family.parents.0[index]).map(|(from, parent)| {
             let capacities = [family.capacity(parent).0, capacity];
-            let is_late = place_in_order(parent) >= place_in_order(index);
-            Link::new(from, member, settings.key.y, capacities, step, is_late)
+            let steps_listed = if family.closes_cycle(parent) { 2.0 } else { 1.0 };
+            Link::new(from, member, settings.key.y, capacities, step, steps_listed)
         });
 
         let arrays = arrays.len();

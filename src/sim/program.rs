@@ -12,6 +12,9 @@ use crate::scene::Code;
 /// The items that a group takes at a time.
 pub(super) const BLOCK: usize = 1024;
 
+/// With more, a loop's 32-bit stride of one block for each group could wrap.
+const MOST_GROUPS: usize = (1 << 31) / BLOCK;
+
 /// Files of `kernels/`, each with its name.
 macro_rules! kernel_files {
     ($($name:literal),+ $(,)?) => {
@@ -89,7 +92,7 @@ impl Launch {
 
     /// Allows a group for every block of `count` items. That is quickest, unless many find no work.
     pub fn widened_for(self, count: usize) -> Self {
-        Self { most_groups: self.most_groups.max(count.div_ceil(BLOCK)), ..self }
+        Self { most_groups: count.div_ceil(BLOCK).clamp(self.most_groups, MOST_GROUPS), ..self }
     }
 
     /// The work-items of a group.

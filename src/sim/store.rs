@@ -118,7 +118,8 @@ impl Store {
         let (next, follows_advance) = (1 - self.ring_in_use.get(), u32::from(follows_advance));
         self.run(
             kernel,
-            count,
+            // Births past the capacity replace each other, and are never made.
+            count.min(self.capacity),
             &[&[&self.rings[next] as &dyn Arg, &follows_advance], rest].concat(),
         )?;
         self.ring_in_use.set(next);

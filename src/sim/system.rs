@@ -138,16 +138,11 @@ impl System {
         self.store.set_settings(&self.settings)
     }
 
-    /// Runs the step that has been started. A sub-emitter gets its `events`.
-    pub(super) fn step(
-        &mut self,
-        step: i64,
-        is_instanced: bool,
-        events: Option<&Channel>,
-    ) -> Result<()> {
+    /// Runs the step that has been started, with the system's own births.
+    pub(super) fn step(&mut self, step: i64, is_instanced: bool) -> Result<()> {
         let (store, births, emit) = (&self.store, &mut self.births, &self.description.emit);
         births.follows_advance =
-            step > births.schedule.first_step() || events.is_some() || is_instanced;
+            step > births.schedule.first_step() || emit.from.is_some() || is_instanced;
         if births.follows_advance {
             self.solver.iter_mut().try_for_each(|solver| solver.before_advance(store))?;
             match self.drawing.can_advance() {
@@ -163,6 +158,12 @@ impl System {
         if let Some((position, count)) = self.extra_births.take() {
             births.at(store, emit, position - self.settings.emitter.travel[2], count)?;
         }
+        Ok(())
+    }
+
+    /// Ends the step. A sub-emitter gets the births of its parent's `events`.
+    pub(super) fn end_step(&mut self, events: Option<&Channel>) -> Result<()> {
+        let (store, births) = (&self.store, &self.births);
         match events {
             Some(events) => events.deliver(store, births.follows_advance)?,
             None if births.follows_advance && self.can_die => births.drop_dead(store)?,

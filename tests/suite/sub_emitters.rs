@@ -83,6 +83,74 @@ fn travel_leaves_children_evenly_in_time() {
 }
 
 #[test]
+fn travel_goes_on_until_the_parent_dies_of_age_or_against_a_wall() {
+    let wall =
+        "collider = [{ type = 'plane', point = [16.45, 0, 0], normal = [-1, 0, 0], kill = true }]";
+    // The last dies in the step of its birth.
+    for (life, wall, ticks) in [(0.1645, "", 98), (9.0, wall, 98), (0.0105, "", 6)] {
+        let mut engine = Engine::new(&format!(
+            "[[system]]\nname = 'parent'\n{wall}\n\
+             emit = {{ burst = 1, delay = 0.001, direction = [1, 0, 0], speed = 100, lifetime = {life} }}\n\
+             [[system]]\nname = 'child'\n\
+             emit = {{ from = {{ system = 'parent', on = 'travel', rate = 600 }}, lifetime = 5 }}"
+        ));
+        let born = children(&mut engine, 20);
+        assert_eq!(born.len(), ticks, "{life}");
+        for child in born {
+            let time = f64::from(child.id + 1) / 600.0;
+            assert_near(child.position.x, 100.0 * time, 1e-3);
+            assert_near(child.age, 20.0 / 60.0 - 0.001 - time, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_system_that_descends_from_itself_is_never_missing_for_a_frame() {
+    let system = |name, parent, burst, life| {
+        format!(
+            "[[system]]\nname = '{name}'\nemit = {{ burst = {burst}, lifetime = {life}, speed = 1, \
+             from = {{ system = '{parent}', count = 2 }} }}\n"
+        )
+    };
+    let pair = system("a", "b", 1, 0.093) + &system("b", "a", 0, 0.093);
+    for (scene, life) in [(system("a", "a", 1, 0.1), 0.1), (pair, 0.093)] {
+        let mut engine = Engine::new(&scene);
+        for frame in 0..30 {
+            let time = frame as f64 / 60.0;
+            let (generation, alive) = ((time / life + 1e-6).floor(), engine.particles(frame));
+            assert_eq!(alive.len(), 1 << generation as u32, "frame {frame} of {scene}");
+            assert_near(alive[0].age, time - generation * life, 1e-5);
+            assert_near(alive[0].position.y, time, 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_cycle_loses_no_event_of_a_newborn() {
+    // The ring has one particle at a time, and each leaves a child at its birth and five on its way.
+    let mut engine = Engine::new(
+        "[[system]]\nname = 'ring'\nemit = { burst = 1, lifetime = 0.055, from.system = 'ring' }\n\
+         [[system]]\nname = 'child'\nemit.from = { system = 'ring', on = 'travel', rate = 100 }\n\
+         [[system]]\nname = 'marks'\nemit.from = { system = 'ring', on = 'birth' }",
+    );
+    assert_eq!(children(&mut engine, 29).len(), 8 * 5 + 4);
+    let marks = engine.world.particles(Some("marks")).unwrap();
+    assert_eq!(marks.len(), 9);
+    marks
+        .iter()
+        .for_each(|mark| assert_near(mark.age, 29.0 / 60.0 - 0.055 * f64::from(mark.id), 1e-5));
+}
+
+#[test]
+fn a_burst_past_32_bits_fills_the_capacity() {
+    for burst in [(1u64 << 32) + 5, 1 << 40] {
+        let emit = format!("emit = {{ burst = {burst}, rate = 1, lifetime = [1, 2] }}");
+        let mut engine = Engine::new(&format!("[[system]]\ncapacity = 100\n{emit}"));
+        assert_eq!(engine.particles(30).len(), 100);
+    }
+}
+
+#[test]
 fn collisions_give_children_on_the_surface_until_the_parent_rests() {
     let mut engine = family("burst = 1, lifetime = 99", "on = 'collision'", "speed = 1");
     let first = children(&mut engine, 20);
