@@ -1,4 +1,4 @@
-// The kinds of piece on a game's canvas.
+// The kinds of primitive on a game's canvas.
 
 // a, b and c are in clip space.
 const int TRIANGLE = 0;

@@ -1,22 +1,22 @@
-// The quad around one piece of a game's canvas.
+// The quad around one primitive of a game's canvas.
 
-uniform vec2 picture_size;
+uniform vec2 viewport_size;
 
 flat out vec4 segment;
 flat out vec4 neighbours;
 flat out vec2 half_widths;
-flat out vec4 piece_color;
-flat out vec4 piece_detail;
-flat out int piece_kind;
+flat out vec4 primitive_color;
+flat out vec4 primitive_detail;
+flat out int primitive_kind;
 out vec2 corner;
 
 void main() {
     segment = vec4(b.xy, c.xy);
     neighbours = vec4(a.xy, d.xy);
     half_widths = vec2(b.w, c.w);
-    piece_color = color;
-    piece_detail = detail;
-    piece_kind = kind;
+    primitive_color = color;
+    primitive_detail = detail;
+    primitive_kind = kind;
     corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     if (kind == TRIANGLE || kind == SPRITE) {
         gl_Position = gl_VertexID == 0 ? a : gl_VertexID == 1 ? b : gl_VertexID == 2 ? c : d;
@@ -27,5 +27,5 @@ void main() {
     vec4 end = corner.x == 0.0 ? b : c;
     vec2 outwards = (2.0 * corner - 1.0) * (end.w + detail.w + 1.0);
     vec2 pixel = end.xy + along * outwards.x + vec2(-along.y, along.x) * outwards.y;
-    gl_Position = vec4(2.0 * pixel / picture_size - 1.0, end.z, 1.0);
+    gl_Position = vec4(2.0 * pixel / viewport_size - 1.0, end.z, 1.0);
 }

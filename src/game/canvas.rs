@@ -12,13 +12,14 @@ type Custom = Box<dyn Fn(&glow::Context, &View)>;
 
 /// The list of what a step shows, besides particles. It is empty at the start of each step.
 ///
-/// A picture between two steps shows each [`Mark`] between its two places. Marks are paired by the
+/// A frame between two steps shows each [`Mark`] between its two places. Marks are paired by the
 /// call that drew them, their [`id`](Mark::id) and their order; where a call's count of one id has
 /// changed, those marks stand still for that step.
 ///
 /// Later marks cover earlier ones, meshes hide the marks behind them, particles are drawn over all
 /// that, and [pinned](Mark::pin) marks come last.
 #[derive(Default)]
+#[doc(alias("immediate mode", "draw list"))]
 pub struct Canvas {
     marks: Vec<Mark>,
     earlier: Vec<Mark>,
@@ -27,7 +28,7 @@ pub struct Canvas {
     aspect: f32,
 }
 
-/// The picture that [`Canvas::with_glow`] draws into.
+/// The frame that [`Canvas::with_glow`] draws into.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct View {
@@ -35,7 +36,8 @@ pub struct View {
     pub world_to_clip: Mat4,
     /// The width and the height, in pixels.
     pub size: [u32; 2],
-    /// How far the picture is between the last two steps, from 0 to 1.
+    /// How far the frame is between the last two steps, from 0 to 1.
+    #[doc(alias("interpolation", "alpha"))]
     pub step_share: f32,
 }
 
@@ -77,14 +79,15 @@ impl Canvas {
         self.add(Shape::Text(text.to_string()), Vec::new())
     }
 
-    /// Calls `draw` for each picture until the next step, after the marks in the world and before
+    /// Calls `draw` for each frame until the next step, after the marks in the world and before
     /// the particles. The framebuffer that is bound holds linear, premultiplied light and the
     /// meshes' depth. Leave the stencil test, the polygon mode and sampler objects as they were.
+    #[doc(alias = "OpenGL")]
     pub fn with_glow(&mut self, draw: impl Fn(&glow::Context, &View) + 'static) {
         self.custom.push(Box::new(draw));
     }
 
-    /// The picture's width over its height.
+    /// The frame's width over its height.
     pub fn aspect(&self) -> f32 {
         self.aspect
     }
@@ -113,7 +116,7 @@ impl Canvas {
         for (identity, now) in by_identity(&self.marks) {
             let before = earlier.get(&identity).filter(|before| before.len() == now.len());
             for (&from, to) in before.into_iter().flatten().zip(now) {
-                marks[to] = self.marks[to].since(&self.earlier[from], share);
+                marks[to] = self.marks[to].interpolated_from(&self.earlier[from], share);
             }
         }
         marks

@@ -1,4 +1,4 @@
-//! The pictures of sprites.
+//! The images of sprites.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,9 +9,10 @@ use crate::capture::Picture;
 use crate::gl::{self, Format, Texture};
 use crate::{Result, files};
 
-/// A picture for [`Canvas::sprite`](super::Canvas::sprite). Make it once: clones share its pixels
+/// A texture for [`Canvas::sprite`](super::Canvas::sprite). Make it once: clones share its pixels
 /// and its texture.
 #[derive(Clone, Debug)]
+#[doc(alias = "texture")]
 pub struct Image(pub(super) Arc<Picture>);
 
 impl Image {

@@ -50,7 +50,7 @@ keys! {
 pub struct Input {
     held: Vec<Key>,
     pressed: Vec<Key>,
-    /// From -1 to 1 across the picture, with +y up.
+    /// From -1 to 1 across the frame, with +y up.
     place: Vec2,
     pointer: Vec3,
     direction: Vec3,
@@ -73,7 +73,7 @@ impl Input {
     }
 
     /// The pointer in world space, on the plane through the camera's target that faces the camera.
-    /// Until it first moves, it is at the middle of the picture.
+    /// Until it first moves, it is at the middle of the frame.
     pub fn pointer(&self) -> Vec3 {
         self.pointer
     }

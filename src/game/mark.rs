@@ -46,6 +46,7 @@ pub(super) enum Shape {
 
 /// Something that a [`Canvas`](super::Canvas) draws. It starts white, at the origin and at a scale of 1.
 #[derive(Clone, Debug)]
+#[doc(alias("shape", "drawable", "draw command"))]
 pub struct Mark {
     pub(super) shape: Shape,
     pub(super) points: Vec<Vec3>,
@@ -135,8 +136,9 @@ impl Mark {
         self
     }
 
-    /// Fixes it to the picture, in front of everything. `anchor` is its new origin, from (-1, -1)
-    /// at the bottom left to (1, 1) at the top right, and its unit is the picture's height.
+    /// Fixes it to the frame, in front of everything. `anchor` is its new origin, from (-1, -1)
+    /// at the bottom left to (1, 1) at the top right, and its unit is the frame's height.
+    #[doc(alias("HUD", "screen space"))]
     pub fn pin(&mut self, anchor: Vec2) -> &mut Self {
         self.anchor = Some(anchor);
         self
@@ -152,7 +154,7 @@ impl Mark {
     }
 
     /// It, `share` of the way from `before`.
-    pub(super) fn since(&self, before: &Self, share: f32) -> Self {
+    pub(super) fn interpolated_from(&self, before: &Self, share: f32) -> Self {
         let mix = |from: f32, to: f32| from + (to - from) * share;
         let mut mark = self.clone();
         mark.position = before.position.lerp(self.position, share);

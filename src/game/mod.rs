@@ -8,15 +8,15 @@
 //! ```
 
 mod canvas;
-mod easel;
+mod canvas_renderer;
 mod font;
 mod image;
 mod input;
 mod mark;
-mod pieces;
+mod primitives;
 mod replay;
+mod runtime;
 mod script;
-mod session;
 #[cfg(feature = "window")]
 mod window;
 
@@ -45,7 +45,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// `scene` gives the camera, the picture's settings and the length of a step.
+    /// `scene` gives the camera, the post-processing and the length of a step.
     pub fn new(title: impl Into<String>, scene: Scene) -> Self {
         Self {
             title: title.into(),

@@ -1,6 +1,6 @@
 //! A game with no window.
 
-use super::session::Session;
+use super::runtime::Runtime;
 use super::{Canvas, Input, Script};
 use crate::capture::Picture;
 use crate::gl::Format;
@@ -8,7 +8,7 @@ use crate::platform::Headless;
 use crate::render::{Encoding, Layer};
 use crate::{Error, Result, Scene, World, interop};
 
-/// Plays a game with no display, from a [`Script`]. The same script and device give the same pictures.
+/// Plays a game with no display, from a [`Script`]. The same script and device give the same frames.
 ///
 /// ```
 /// use emberglow::Scene;
@@ -26,14 +26,15 @@ use crate::{Error, Result, Scene, World, interop};
 /// assert!(replay.picture()?.pixels()[45 * 160 + 120][0] > 128);
 /// # Ok::<(), emberglow::Error>(())
 /// ```
+#[doc(alias = "headless")]
 pub struct Replay {
-    session: Session,
+    runtime: Runtime,
     output: Layer,
     _headless: Headless,
 }
 
 impl Replay {
-    /// Brings `scene` to frame 0 on the best device, for pictures of `size` pixels.
+    /// Brings `scene` to frame 0 on the best device, for frames of `size` pixels.
     pub fn new(scene: &Scene, script: Script, size: [u32; 2]) -> Result<Self> {
         Self::with_options(scene, script, size, &interop::Options::default())
     }
@@ -47,14 +48,14 @@ impl Replay {
     ) -> Result<Self> {
         let headless = Headless::new(options)?;
         let output = Layer::new(headless.interop().gl(), size, Format::Rgba8)?;
-        let mut session = Session::new(headless.interop(), scene, size)?;
-        session.seat.script = Some(script);
-        Ok(Self { session, output, _headless: headless })
+        let mut runtime = Runtime::new(headless.interop(), scene, size)?;
+        runtime.context.script = Some(script);
+        Ok(Self { runtime, output, _headless: headless })
     }
 
     /// The world, to load effects into and to look at.
     pub fn world(&mut self) -> &mut World {
-        &mut self.session.world
+        &mut self.runtime.world
     }
 
     /// Calls `step` before each step up to `frame`, or until it closes the canvas.
@@ -63,36 +64,37 @@ impl Replay {
         frame: u64,
         mut step: impl FnMut(&mut World, &Input, &mut Canvas) -> Result<()>,
     ) -> Result<()> {
-        let now = self.session.world.frame();
+        let now = self.runtime.world.frame();
         if frame < now {
             let message =
                 format!("frame {frame} is before frame {now}; make a new Replay to go back");
             return Err(Error::misuse("Replay::play_to", message));
         }
-        while self.session.world.frame() < frame && !self.session.seat.canvas.is_closed {
-            self.session.step(&mut step)?;
+        while self.runtime.world.frame() < frame && !self.runtime.context.canvas.is_closed {
+            self.runtime.step(&mut step)?;
         }
         Ok(())
     }
 
-    /// Lets `seconds` pass, as a window does between two pictures.
+    /// Lets `seconds` pass, as a window does between two frames.
     pub fn advance(
         &mut self,
         seconds: f64,
         mut step: impl FnMut(&mut World, &Input, &mut Canvas) -> Result<()>,
     ) -> Result<()> {
-        self.session.advance(seconds, &mut step)
+        self.runtime.advance(seconds, &mut step)
     }
 
     /// What a window would show now.
+    #[doc(alias("screenshot", "render", "frame"))]
     pub fn picture(&mut self) -> Result<Picture> {
-        self.session.draw(self.output.surface(), Encoding::SrgbFile)?;
-        Picture::new(self.session.seat.size, self.output.texture.read()?)
+        self.runtime.draw(self.output.surface(), Encoding::SrgbFile)?;
+        Picture::new(self.runtime.context.size, self.output.texture.read()?)
     }
 }
 
 impl std::fmt::Debug for Replay {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Replay").field("world", &self.session.world).finish_non_exhaustive()
+        f.debug_struct("Replay").field("world", &self.runtime.world).finish_non_exhaustive()
     }
 }

@@ -20,6 +20,7 @@ type Frames = (Bound<u64>, Bound<u64>);
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
+#[doc(alias = "scripted input")]
 pub struct Script {
     holds: Vec<(Key, Frames)>,
     points: BTreeMap<u64, Vec3>,
@@ -48,7 +49,7 @@ impl Script {
         self
     }
 
-    pub(super) fn act(&self, frame: u64, to_clip: Mat4, input: &mut Input) {
+    pub(super) fn apply(&self, frame: u64, to_clip: Mat4, input: &mut Input) {
         input.release_all();
         for (key, _) in self.holds.iter().filter(|(_, frames)| frames.contains(&frame)) {
             input.set(*key, true);

@@ -8,7 +8,7 @@ use winit::event::{KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::ControlFlow;
 use winit::keyboard::PhysicalKey;
 
-use super::session::Session;
+use super::runtime::Runtime;
 use super::{Canvas, Game, Input, Key};
 use crate::gl::draw::Surface;
 use crate::platform::event_loop::{self, ForcedQuit, Occupant, Screen, Setup};
@@ -32,18 +32,25 @@ impl Game {
         };
         event_loop::run(&setup, |screen| {
             log::info!("{}", screen.window.interop());
-            let session = Session::new(screen.window.interop(), &Scene::default(), screen.size())?;
+            let runtime = Runtime::new(screen.window.interop(), &Scene::default(), screen.size())?;
             let waiting = Some((&self.scene, start));
-            Ok(Playing { step: None, waiting, session, last_frame: None, is_loading: true, screen })
+            Ok(GameWindow {
+                step: None,
+                waiting,
+                runtime,
+                last_frame: None,
+                is_loading: true,
+                screen,
+            })
         })
     }
 }
 
-struct Playing<'a, Start, Step> {
+struct GameWindow<'a, Start, Step> {
     step: Option<Step>,
-    /// Until the window has said that it is loading. The session's world is empty meanwhile.
+    /// Until the window has said that it is loading. The runtime's world is empty meanwhile.
     waiting: Option<(&'a Scene, Start)>,
-    session: Session,
+    runtime: Runtime,
     /// `None` while no time passes.
     last_frame: Option<Instant>,
     /// Until the first step has been drawn, since drivers compile more for that.
@@ -51,7 +58,7 @@ struct Playing<'a, Start, Step> {
     screen: Screen,
 }
 
-impl<Start, Step> Occupant for Playing<'_, Start, Step>
+impl<Start, Step> Occupant for GameWindow<'_, Start, Step>
 where
     Start: FnOnce(&mut World) -> Result<Step>,
     Step: FnMut(&mut World, &Input, &mut Canvas) -> Result<()>,
@@ -65,11 +72,11 @@ where
         match event {
             WindowEvent::CloseRequested => self.screen.is_closed = true,
             WindowEvent::RedrawRequested if !size.contains(&0) => {
-                self.session.seat.size = size;
+                self.runtime.context.size = size;
                 self.frame()?;
-                self.screen.is_closed |= self.session.seat.canvas.is_closed;
+                self.screen.is_closed |= self.runtime.context.canvas.is_closed;
             }
-            event => note_input(&mut self.session.seat.input, event, size),
+            event => note_input(&mut self.runtime.context.input, event, size),
         }
         Ok(())
     }
@@ -91,7 +98,7 @@ where
     }
 }
 
-impl<Start, Step> Playing<'_, Start, Step>
+impl<Start, Step> GameWindow<'_, Start, Step>
 where
     Start: FnOnce(&mut World) -> Result<Step>,
     Step: FnMut(&mut World, &Input, &mut Canvas) -> Result<()>,
@@ -99,25 +106,25 @@ where
     fn frame(&mut self) -> Result<()> {
         if let Some((scene, start)) = self.waiting.take() {
             // With a cold cache, compiling takes seconds.
-            self.session.seat.canvas.text("LOADING").pin(Vec2::ZERO).scale(0.05);
+            self.runtime.context.canvas.text("LOADING").pin(Vec2::ZERO).scale(0.05);
             self.show()?;
-            self.session.seat.canvas = Canvas::default();
-            self.session.world = World::new(self.screen.window.interop(), scene)?;
-            self.step = Some(start(&mut self.session.world)?);
+            self.runtime.context.canvas = Canvas::default();
+            self.runtime.world = World::new(self.screen.window.interop(), scene)?;
+            self.step = Some(start(&mut self.runtime.world)?);
             return Ok(());
         }
         let now = Instant::now();
         let elapsed = self.last_frame.replace(now).map_or(Duration::ZERO, |last| now - last);
         if let Some(step) = &mut self.step {
-            self.session.advance(elapsed.as_secs_f64(), step)?;
+            self.runtime.advance(elapsed.as_secs_f64(), step)?;
         }
-        self.is_loading &= self.session.world.frame() == 0;
+        self.is_loading &= self.runtime.world.frame() == 0;
         self.show()
     }
 
     fn show(&mut self) -> Result<()> {
-        let window = Surface { framebuffer: None, size: self.session.seat.size };
-        self.session.draw(window, Encoding::Screen)?;
+        let window = Surface { framebuffer: None, size: self.runtime.context.size };
+        self.runtime.draw(window, Encoding::Screen)?;
         self.screen.present()
     }
 }
@@ -130,7 +137,11 @@ fn note_input(input: &mut Input, event: &WindowEvent, size: [u32; 2]) {
             event: KeyEvent { physical_key: PhysicalKey::Code(code), state, .. },
             is_synthetic: false,
             ..
-        } => Key::of_code(code).into_iter().for_each(|key| input.set(key, state.is_pressed())),
+        } => {
+            if let Some(key) = Key::of_code(code) {
+                input.set(key, state.is_pressed());
+            }
+        }
         WindowEvent::MouseInput { button, state, .. } => match button {
             MouseButton::Left => input.set(Key::MouseLeft, state.is_pressed()),
             MouseButton::Right => input.set(Key::MouseRight, state.is_pressed()),

@@ -1,6 +1,6 @@
-//! What a game in a window and a replay have in common: the steps, and the picture between them.
+//! What a game in a window and a replay have in common: the steps, and the frame between them.
 
-use super::easel::Easel;
+use super::canvas_renderer::CanvasRenderer;
 use super::{Canvas, Input, Script};
 use crate::gl::draw::Surface;
 use crate::interop::Interop;
@@ -10,15 +10,15 @@ use crate::{Camera, Result, Scene, World};
 /// The game's closure.
 pub(super) type Step<'a> = &'a mut dyn FnMut(&mut World, &Input, &mut Canvas) -> Result<()>;
 
-pub(super) struct Session {
+pub(super) struct Runtime {
     pub world: World,
-    pub seat: Seat,
-    easel: Easel,
+    pub context: StepContext,
+    renderer: CanvasRenderer,
 }
 
-/// What the player does and sees.
+/// What the game's closure gets besides the world, and what that is made from.
 #[derive(Default)]
-pub(super) struct Seat {
+pub(super) struct StepContext {
     pub input: Input,
     pub script: Option<Script>,
     pub canvas: Canvas,
@@ -27,7 +27,7 @@ pub(super) struct Seat {
     earlier_camera: Option<Camera>,
 }
 
-impl Seat {
+impl StepContext {
     fn before_step(&mut self, world: &mut World, step: Step) -> Result<()> {
         if self.canvas.is_closed {
             return Ok(());
@@ -35,7 +35,7 @@ impl Seat {
         let aspect = self.size[0] as f32 / self.size[1] as f32;
         let camera = world.camera(aspect);
         if let Some(script) = &self.script {
-            script.act(world.frame(), camera.world_to_clip(aspect), &mut self.input);
+            script.apply(world.frame(), camera.world_to_clip(aspect), &mut self.input);
         }
         self.earlier_camera = world.chosen_camera();
         self.input.begin_step(&camera, aspect);
@@ -46,27 +46,31 @@ impl Seat {
     }
 }
 
-impl Session {
+impl Runtime {
     pub fn new(interop: &Interop, scene: &Scene, size: [u32; 2]) -> Result<Self> {
-        let seat = Seat { size, ..Seat::default() };
-        Ok(Self { world: World::new(interop, scene)?, seat, easel: Easel::new(interop)? })
+        let context = StepContext { size, ..StepContext::default() };
+        Ok(Self {
+            world: World::new(interop, scene)?,
+            context,
+            renderer: CanvasRenderer::new(interop)?,
+        })
     }
 
     pub fn step(&mut self, step: Step) -> Result<()> {
-        self.seat.before_step(&mut self.world, step)?;
+        self.context.before_step(&mut self.world, step)?;
         self.world.step()
     }
 
     pub fn advance(&mut self, seconds: f64, step: Step) -> Result<()> {
-        self.world.advance(seconds, |world| self.seat.before_step(world, step))
+        self.world.advance(seconds, |world| self.context.before_step(world, step))
     }
 
     pub fn draw(&mut self, target: Surface, encoding: Encoding) -> Result<()> {
         let (chosen, share) = (self.world.chosen_camera(), self.world.step_share());
-        if let Some((from, to)) = self.seat.earlier_camera.zip(chosen) {
+        if let Some((from, to)) = self.context.earlier_camera.zip(chosen) {
             self.world.set_camera(Some(between(from, to, share)));
         }
-        let drawn = self.easel.draw((&mut self.world, &self.seat.canvas), target, encoding);
+        let drawn = self.renderer.draw(&mut self.world, &self.context.canvas, target, encoding);
         self.world.set_camera(chosen);
         drawn
     }

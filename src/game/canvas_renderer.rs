@@ -1,4 +1,4 @@
-//! Draws a canvas and a world's particles into one picture.
+//! Draws a canvas and a world's particles into one frame.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use glam::UVec2;
 
-use super::pieces::{Piece, Pieces};
+use super::primitives::{DrawList, Primitive};
 use super::{Canvas, Image, View};
 use crate::capture::Picture;
 use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry, Painter, Program, Surface};
@@ -17,23 +17,23 @@ use crate::render::{Developer, Encoding, Gather, shader_file};
 use crate::world::{Light, PointMethod};
 use crate::{Result, World};
 
-pub(super) struct Easel {
-    sheet: Option<Sheet>,
-    brush: Brush,
-    gather: Gather,
+pub(super) struct CanvasRenderer {
+    targets: Option<RenderTargets>,
+    primitive_renderer: PrimitiveRenderer,
+    blit: Gather,
 }
 
-/// What depends on the picture's size.
-struct Sheet {
+/// What depends on the frame's size.
+struct RenderTargets {
     framebuffer: Framebuffer,
     color: Texture,
     _depth: Texture,
     particles: Light,
-    developer: Developer,
+    tone_mapping: Developer,
 }
 
-/// Draws pieces.
-struct Brush {
+/// Draws primitives.
+struct PrimitiveRenderer {
     program: Program,
     attributes: Vec<Attribute>,
     buffer: Buffer,
@@ -45,48 +45,59 @@ struct Brush {
     interop: Interop,
 }
 
-impl Easel {
+impl CanvasRenderer {
     pub fn new(interop: &Interop) -> Result<Self> {
-        Ok(Self { sheet: None, brush: Brush::new(interop)?, gather: Gather::new(interop.gl())? })
+        Ok(Self {
+            targets: None,
+            primitive_renderer: PrimitiveRenderer::new(interop)?,
+            blit: Gather::new(interop.gl())?,
+        })
     }
 
     pub fn draw(
         &mut self,
-        (world, canvas): (&mut World, &Canvas),
+        world: &mut World,
+        canvas: &Canvas,
         target: Surface,
         encoding: Encoding,
     ) -> Result<()> {
-        let Self { sheet, brush, gather } = self;
-        sheet.take_if(|sheet| sheet.framebuffer.size() != target.size);
-        let sheet = match sheet {
-            Some(sheet) => sheet,
-            none => none.insert(Sheet::new(&brush.interop, target.size)?),
+        let Self { targets, primitive_renderer, blit } = self;
+        targets.take_if(|targets| targets.framebuffer.size() != target.size);
+        let targets = match targets {
+            Some(targets) => targets,
+            none => none.insert(RenderTargets::new(&primitive_renderer.interop, target.size)?),
         };
-        brush.textures.retain(|_, (pixels, _)| pixels.strong_count() > 0);
-        sheet.particles.draw(&brush.painter, world)?;
+        primitive_renderer.textures.retain(|_, (pixels, _)| pixels.strong_count() > 0);
+        targets.particles.draw(&primitive_renderer.painter, world)?;
 
         let (surface, size) =
-            (Surface::from(&sheet.framebuffer), UVec2::from(target.size).as_vec2());
+            (Surface::from(&targets.framebuffer), UVec2::from(target.size).as_vec2());
         let (camera, step_share) = (world.camera(size.x / size.y), world.step_share());
         let marks = canvas.marks_at(step_share);
         let layer = |is_pinned| {
             let chosen = marks.iter().filter(|mark| mark.anchor.is_some() == is_pinned);
-            Pieces::of(chosen, &camera, size)
+            DrawList::of(chosen, &camera, size)
         };
-        brush.painter.clear(surface)?;
-        brush.draw_layer(surface, &layer(false))?;
+        primitive_renderer.painter.clear(surface)?;
+        primitive_renderer.draw_layer(surface, &layer(false))?;
         let world_to_clip = camera.world_to_clip(size.x / size.y);
         for draw in &canvas.custom {
             let view = View { world_to_clip, size: target.size, step_share };
-            brush.interop.gl().checked("Canvas::with_glow", |gl| draw(gl, &view))?;
+            primitive_renderer.interop.gl().checked("Canvas::with_glow", |gl| draw(gl, &view))?;
         }
-        gather.draw(&brush.painter, sheet.particles.texture()?, surface, Blend::Over)?;
-        brush.draw_layer(surface, &layer(true))?;
-        sheet.developer.draw(&brush.painter, &sheet.color, &world.scene().picture, target, encoding)
+        blit.draw(&primitive_renderer.painter, targets.particles.texture()?, surface, Blend::Over)?;
+        primitive_renderer.draw_layer(surface, &layer(true))?;
+        targets.tone_mapping.draw(
+            &primitive_renderer.painter,
+            &targets.color,
+            &world.scene().picture,
+            target,
+            encoding,
+        )
     }
 }
 
-impl Sheet {
+impl RenderTargets {
     fn new(interop: &Interop, size: [u32; 2]) -> Result<Self> {
         let gl = interop.gl();
         let color = Texture::new_2d(gl, size, Format::Rgba16F)?;
@@ -97,14 +108,14 @@ impl Sheet {
             color,
             _depth: depth,
             particles: Light::new(interop, size, PointMethod::Accumulated),
-            developer: Developer::new(gl),
+            tone_mapping: Developer::new(gl),
         })
     }
 }
 
-impl Brush {
+impl PrimitiveRenderer {
     fn new(interop: &Interop) -> Result<Self> {
-        let (gl, layout, kinds) = (interop.gl(), Piece::layout(), shader_file!("canvas.glsl"));
+        let (gl, layout, kinds) = (interop.gl(), Primitive::layout(), shader_file!("canvas.glsl"));
         let inputs = layout.glsl_inputs()?;
         let vertex = [("inputs", inputs.as_str()), kinds, shader_file!("canvas.vert")];
         Ok(Self {
@@ -118,11 +129,13 @@ impl Brush {
         })
     }
 
-    fn draw_layer(&mut self, surface: Surface, pieces: &Pieces) -> Result<()> {
-        self.draw(surface, DepthUse::Write, None, &pieces.solid)?;
-        self.draw(surface, DepthUse::Test, None, &pieces.fringes)?;
-        let mut runs = pieces.runs.iter();
-        runs.try_for_each(|(image, run)| self.draw(surface, DepthUse::Test, image.as_ref(), run))
+    fn draw_layer(&mut self, surface: Surface, list: &DrawList) -> Result<()> {
+        self.draw(surface, DepthUse::Write, None, &list.solid)?;
+        self.draw(surface, DepthUse::Test, None, &list.fringes)?;
+        for (image, batch) in &list.batches {
+            self.draw(surface, DepthUse::Test, image.as_ref(), batch)?;
+        }
+        Ok(())
     }
 
     fn draw(
@@ -130,12 +143,12 @@ impl Brush {
         surface: Surface,
         depth: DepthUse,
         image: Option<&Image>,
-        pieces: &[Piece],
+        primitives: &[Primitive],
     ) -> Result<()> {
-        if pieces.is_empty() {
+        if primitives.is_empty() {
             return Ok(());
         }
-        let (gl, bytes) = (self.interop.gl(), layout::encode(pieces, Rules::OpenCl));
+        let (gl, bytes) = (self.interop.gl(), layout::encode(primitives, Rules::OpenCl));
         if self.buffer.size() < bytes.len() {
             self.buffer = Buffer::new(gl, bytes.len().next_power_of_two())?;
         }
@@ -146,7 +159,7 @@ impl Brush {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert((Arc::downgrade(&image.0), image.texture(gl)?)),
         };
-        let (count, attributes) = (pieces.len(), &self.attributes[..]);
+        let (count, attributes) = (primitives.len(), &self.attributes[..]);
         let elements =
             Elements { buffer: &self.buffer, attributes, stride: bytes.len() / count, count };
         let draw = Draw {
@@ -154,7 +167,7 @@ impl Brush {
             geometry: Geometry::Quads(elements),
             blend: Blend::Over,
             textures: &[("image", texture)],
-            uniforms: &[("picture_size", UVec2::from(surface.size).as_vec2().into())],
+            uniforms: &[("viewport_size", UVec2::from(surface.size).as_vec2().into())],
         };
         self.painter.draw_in_depth(surface, depth, &draw)
     }

@@ -1,4 +1,4 @@
-//! Cuts marks into the triangles, strokes and quads that `shaders/canvas.vert` draws.
+//! Tessellates marks into the triangles, strokes and quads that `shaders/canvas.vert` draws.
 
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
@@ -9,14 +9,14 @@ use crate::Camera;
 const LINE_WIDTH: f32 = 0.05;
 const TEXT_STROKE: f32 = 0.12;
 /// Where a mesh's light is: right, up and backwards from the camera.
-const LIGHT: Vec3 = Vec3::new(-0.36, 0.48, 0.8);
+const LIGHT_DIRECTION: Vec3 = Vec3::new(-0.36, 0.48, 0.8);
 const AMBIENT: f32 = 0.2;
 /// The most light in a 16-bit float.
 const BRIGHTEST: f32 = 60000.0;
 
 crate::structure! {
     /// One instance in a draw call. The shaders say what the points are for each kind.
-    pub(super) struct Piece {
+    pub(super) struct Primitive {
         a: Vec4,
         b: Vec4,
         c: Vec4,
@@ -29,61 +29,76 @@ crate::structure! {
 
 /// The same numbers as in `shaders/canvas.glsl`.
 #[derive(Clone, Copy)]
-enum Kind {
+enum PrimitiveKind {
     Triangle,
     Sprite,
     Stroke,
     Fringe,
 }
 
-/// The pieces of one layer, in the order of drawing.
+/// The primitives of one layer, in the order of drawing.
 #[derive(Default)]
-pub(super) struct Pieces {
+pub(super) struct DrawList {
     /// Meshes, which write depth.
-    pub solid: Vec<Piece>,
+    pub solid: Vec<Primitive>,
     /// The smooth edges of meshes.
-    pub fringes: Vec<Piece>,
-    /// All else, in runs that need at most one image.
-    pub runs: Vec<(Option<Image>, Vec<Piece>)>,
+    pub fringes: Vec<Primitive>,
+    /// All else, in batches that need at most one image.
+    pub batches: Vec<(Option<Image>, Vec<Primitive>)>,
 }
 
-impl Pieces {
+impl DrawList {
     pub fn of<'a>(marks: impl Iterator<Item = &'a Mark>, camera: &Camera, size: Vec2) -> Self {
-        let mut pieces = Self::default();
+        let mut list = Self::default();
         for mark in marks {
-            let cutter = Cutter::new(mark, camera, size);
-            let is_finite = cutter.to_clip.is_finite() && cutter.color.is_finite();
+            let tessellator = Tessellator::new(mark, camera, size);
+            let is_finite = tessellator.to_clip.is_finite() && tessellator.color.is_finite();
             if is_finite && mark.points.iter().all(|point| point.is_finite()) {
-                pieces.add(mark, &cutter);
+                list.add(mark, &tessellator);
             }
         }
-        pieces
+        list
     }
 
-    fn add(&mut self, mark: &Mark, cutter: &Cutter) {
+    fn add(&mut self, mark: &Mark, tessellator: &Tessellator) {
         let points = &mark.points[..];
         match (&mark.shape, mark.stroke) {
-            (Shape::Polygon, None) => cutter.fill(points, self.run(None)),
-            (Shape::Polygon, Some(width)) => cutter.stroke(points, true, width, self.run(None)),
-            (Shape::Line, width) => {
-                cutter.stroke(points, false, width.unwrap_or(LINE_WIDTH), self.run(None));
+            (Shape::Polygon, None) => tessellator.fill(points, self.batch_for(None)),
+            (Shape::Polygon, Some(width)) => {
+                tessellator.stroke(points, true, width, self.batch_for(None))
             }
-            (Shape::Circle, width) => self.run(None).extend(cutter.circle(points[0].x, width)),
+            (Shape::Line, width) => {
+                tessellator.stroke(
+                    points,
+                    false,
+                    width.unwrap_or(LINE_WIDTH),
+                    self.batch_for(None),
+                );
+            }
+            (Shape::Circle, width) => {
+                self.batch_for(None).extend(tessellator.circle(points[0].x, width))
+            }
             (Shape::Text(text), width) => {
                 for stroke in font::strokes(text, mark.align) {
                     let points: Vec<_> = stroke.iter().map(|point| point.extend(0.0)).collect();
-                    cutter.stroke(&points, false, width.unwrap_or(TEXT_STROKE), self.run(None));
+                    tessellator.stroke(
+                        &points,
+                        false,
+                        width.unwrap_or(TEXT_STROKE),
+                        self.batch_for(None),
+                    );
                 }
             }
             (Shape::Sprite(image), _) => {
-                self.run(Some(image)).push(cutter.sprite(image, mark.region))
+                self.batch_for(Some(image)).push(tessellator.sprite(image, mark.region))
             }
             (Shape::Mesh, _) => {
                 for &triangle @ [a, b, c] in points.as_chunks().0 {
                     let normal = (b - a).cross(c - a).normalize_or_zero();
-                    let shade = AMBIENT + (1.0 - AMBIENT) * normal.dot(cutter.light).abs();
-                    let color = cutter.color * Vec3::splat(shade).extend(1.0);
-                    let lit = Cutter { color, ..*cutter };
+                    let shade =
+                        AMBIENT + (1.0 - AMBIENT) * normal.dot(tessellator.light_direction).abs();
+                    let color = tessellator.color * Vec3::splat(shade).extend(1.0);
+                    let lit = Tessellator { color, ..*tessellator };
                     self.solid.push(lit.triangle(triangle));
                     lit.fringe(&triangle, &mut self.fringes);
                 }
@@ -91,18 +106,18 @@ impl Pieces {
         }
     }
 
-    fn run(&mut self, image: Option<&Image>) -> &mut Vec<Piece> {
+    fn batch_for(&mut self, image: Option<&Image>) -> &mut Vec<Primitive> {
         let suits = |(used, _): &(Option<Image>, _)| {
             image.is_none_or(|image| used.as_ref().is_some_and(|used| used.is(image)))
         };
-        let run = self.runs.pop_if(|run| suits(run));
-        &mut self.runs.push_mut(run.unwrap_or_else(|| (image.cloned(), Vec::new()))).1
+        let batch = self.batches.pop_if(|batch| suits(batch));
+        &mut self.batches.push_mut(batch.unwrap_or_else(|| (image.cloned(), Vec::new()))).1
     }
 }
 
-/// Takes one mark's own points to the picture.
+/// Takes one mark's own points to the screen.
 #[derive(Clone, Copy)]
-struct Cutter {
+struct Tessellator {
     to_clip: Mat4,
     size: Vec2,
     /// Where the clip-space w is 1.
@@ -110,10 +125,10 @@ struct Cutter {
     /// Premultiplied.
     color: Vec4,
     /// The way to the light, in the mark's own space.
-    light: Vec3,
+    light_direction: Vec3,
 }
 
-impl Cutter {
+impl Tessellator {
     fn new(mark: &Mark, camera: &Camera, size: Vec2) -> Self {
         let aspect = size.x / size.y;
         let (view, zoom, [right, up, back]) = match mark.anchor {
@@ -131,12 +146,13 @@ impl Cutter {
             size,
             pixels_per_unit: mark.scale.abs() * zoom * size.y / 2.0,
             color: light.extend(1.0) * mark.color.w.clamp(0.0, 1.0),
-            light: rotation.inverse() * (right * LIGHT.x + up * LIGHT.y + back * LIGHT.z),
+            light_direction: rotation.inverse()
+                * (right * LIGHT_DIRECTION.x + up * LIGHT_DIRECTION.y + back * LIGHT_DIRECTION.z),
         }
     }
 
-    fn piece(&self, kind: Kind, [a, b, c, d]: [Vec4; 4], detail: Vec4) -> Piece {
-        Piece { a, b, c, d, color: self.color, detail, kind: kind as i32 }
+    fn primitive(&self, kind: PrimitiveKind, [a, b, c, d]: [Vec4; 4], detail: Vec4) -> Primitive {
+        Primitive { a, b, c, d, color: self.color, detail, kind: kind as i32 }
     }
 
     fn clip(&self, point: Vec3) -> Vec4 {
@@ -177,60 +193,74 @@ impl Cutter {
         (0..count).filter_map(with_neighbours).collect()
     }
 
-    fn stroke(&self, points: &[Vec3], is_closed: bool, width: f32, pieces: &mut Vec<Piece>) {
+    fn stroke(
+        &self,
+        points: &[Vec3],
+        is_closed: bool,
+        width: f32,
+        primitives: &mut Vec<Primitive>,
+    ) {
         let mut points = points.to_vec();
         points.dedup();
         let returns = points.len() > 3 && points.first() == points.last();
         points.truncate(points.len() - usize::from(returns));
         for (ends, has) in self.segments(&points, is_closed || returns, width) {
-            pieces.push(self.piece(Kind::Stroke, ends, has.extend(0.0).extend(0.0)));
+            primitives.push(self.primitive(
+                PrimitiveKind::Stroke,
+                ends,
+                has.extend(0.0).extend(0.0),
+            ));
         }
     }
 
     /// A pixel's width of fading colour around the outside of a polygon.
-    fn fringe(&self, corners: &[Vec3], pieces: &mut Vec<Piece>) {
+    fn fringe(&self, corners: &[Vec3], primitives: &mut Vec<Primitive>) {
         let segments = self.segments(corners, true, 0.0);
         let Some(origin) = segments.first().map(|([_, start, ..], _)| start.xy()) else { return };
         let swept =
             |([_, b, c, _], _): &([Vec4; 4], _)| (b.xy() - origin).perp_dot(c.xy() - origin);
         let turn = segments.iter().map(swept).sum::<f32>().signum();
         for (ends, has) in segments {
-            pieces.push(self.piece(Kind::Fringe, ends, has.extend(turn).extend(0.0)));
+            primitives.push(self.primitive(
+                PrimitiveKind::Fringe,
+                ends,
+                has.extend(turn).extend(0.0),
+            ));
         }
     }
 
-    fn triangle(&self, corners: [Vec3; 3]) -> Piece {
+    fn triangle(&self, corners: [Vec3; 3]) -> Primitive {
         let [a, b, c] = corners.map(|corner| self.clip(corner));
-        self.piece(Kind::Triangle, [a, b, c, c], Vec4::ZERO)
+        self.primitive(PrimitiveKind::Triangle, [a, b, c, c], Vec4::ZERO)
     }
 
-    fn fill(&self, corners: &[Vec3], pieces: &mut Vec<Piece>) {
+    fn fill(&self, corners: &[Vec3], primitives: &mut Vec<Primitive>) {
         let mut indices: Vec<u32> = Vec::new();
         let flat = corners.iter().map(|corner| [corner.x, corner.y]);
         earcut::Earcut::new().earcut(flat, &[], &mut indices);
         for triangle in indices.as_chunks().0 {
-            pieces.push(self.triangle(triangle.map(|index| corners[index as usize])));
+            primitives.push(self.triangle(triangle.map(|index| corners[index as usize])));
         }
         if !indices.is_empty() {
-            self.fringe(corners, pieces);
+            self.fringe(corners, primitives);
         }
     }
 
     /// A stroke of no length, around which a ring is hollowed out.
-    fn circle(&self, radius: f32, width: Option<f32>) -> Option<Piece> {
+    fn circle(&self, radius: f32, width: Option<f32>) -> Option<Primitive> {
         let [disc, _] = self.segment(Vec3::ZERO, Vec3::ZERO, 2.0 * radius)?;
         let (middle, ring) = match width {
             Some(width) => (self.on_screen(self.clip(Vec3::ZERO), width), disc.w),
             None => (disc, 0.0),
         };
-        Some(self.piece(Kind::Stroke, [middle; 4], Vec4::W * ring))
+        Some(self.primitive(PrimitiveKind::Stroke, [middle; 4], Vec4::W * ring))
     }
 
-    fn sprite(&self, image: &Image, [from, to]: [Vec2; 2]) -> Piece {
+    fn sprite(&self, image: &Image, [from, to]: [Vec2; 2]) -> Primitive {
         let shown = ((to - from) * glam::UVec2::from(image.0.size()).as_vec2()).abs();
         let half = Vec2::new(shown.x / shown.y, 1.0) / 2.0;
         let corners = [(-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)];
         let corners = corners.map(|corner| self.clip((half * Vec2::from(corner)).extend(0.0)));
-        self.piece(Kind::Sprite, corners, Vec4::from((from, to)))
+        self.primitive(PrimitiveKind::Sprite, corners, Vec4::from((from, to)))
     }
 }
