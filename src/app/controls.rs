@@ -33,7 +33,7 @@ impl Controls {
                 let drag =
                     (pointer - self.pointer.replace(pointer)?) / height * Vec2::new(-1.0, 1.0);
                 match self.held? {
-                    _ if self.is_touching() => return None,
+                    _ if self.is_using_tool() => return None,
                     MouseButton::Left if !self.shift => camera.orbit(drag * DEGREES_PER_HEIGHT),
                     _ => camera.pan(drag),
                 }
@@ -56,9 +56,9 @@ impl Controls {
     }
 
     /// While a tool is in use: where it is, on the plane through the camera's target that faces the
-    /// camera, and the picture's height there. `size` is the window's, in pixels.
-    pub fn touch(&self, world: &World, size: Vec2) -> Option<(Vec3, f32)> {
-        let pointer = self.pointer.filter(|_| self.is_touching() && size.min_element() > 0.0)?;
+    /// camera, and the frame's height there. `size` is the window's, in pixels.
+    pub fn tool_target(&self, world: &World, size: Vec2) -> Option<(Vec3, f32)> {
+        let pointer = self.pointer.filter(|_| self.is_using_tool() && size.min_element() > 0.0)?;
         let at = |heights: Vec2| {
             let mut camera = world.camera(size.x / size.y);
             camera.pan(heights);
@@ -68,7 +68,7 @@ impl Controls {
         Some((position, at(Vec2::ZERO).distance(at(Vec2::Y))))
     }
 
-    fn is_touching(&self) -> bool {
+    fn is_using_tool(&self) -> bool {
         self.held == Some(MouseButton::Left) && !self.shift && self.tool != Tool::Orbit
     }
 

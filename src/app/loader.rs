@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::JoinHandle;
 
-use super::rehearsal::Rehearsal;
+use super::warm_up::WarmUp;
 use crate::interop::{self, Interop};
 use crate::platform::Headless;
 use crate::scene::Assets;
@@ -21,7 +21,7 @@ pub(super) enum Goal {
     /// Its particles at frame 0.
     Prepare,
     /// With every kernel and shader tried out first.
-    Rehearse,
+    WarmUp,
     /// With as many particles as keep the window fluid.
     Adapt,
 }
@@ -42,20 +42,20 @@ pub(super) struct Loaded {
 }
 
 /// What came of a job, and the files that it read.
-pub(super) type Outcome = (Result<Loaded>, Watch);
+pub(super) type JobResult = (Result<Loaded>, Watch);
 
 impl Job {
-    /// The particles are made in `context`, and any rehearsal takes place on `stage`.
-    fn run(self, context: &cl::Context, stage: Option<&Interop>) -> Outcome {
+    /// The particles are made in `context`, and any warm-up runs on `headless`.
+    fn run(self, context: &cl::Context, headless: Option<&Interop>) -> JobResult {
         let Self { mut scene, assets, goal, size } = self;
         Watch::record(|| {
             let assets = assets.map_or_else(|| scene.load_assets().map(Arc::from), Ok)?;
-            if let Some(stage) = stage {
-                let mut rehearsal = Rehearsal::new(stage, &scene, &assets, size)?;
+            if let Some(headless) = headless {
+                let mut warm_up = WarmUp::new(headless, &scene, &assets, size)?;
                 if goal == Goal::Adapt {
-                    scene.scale *= rehearsal.fitting_share()?;
+                    scene.scale *= warm_up.fitting_share()?;
                 } else {
-                    rehearsal.warm_up()?;
+                    warm_up.run()?;
                 }
             }
             let prepared = (goal > Goal::Read).then(|| Prepared::new(context, &scene, &assets));
@@ -67,7 +67,7 @@ impl Job {
 /// The thread. It takes one job at a time.
 pub(super) struct Loader {
     jobs: Option<Sender<Job>>,
-    outcomes: Receiver<Outcome>,
+    outcomes: Receiver<JobResult>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -76,12 +76,12 @@ impl Loader {
         let (context, options) = (context.clone(), options.clone());
         let ((jobs, inbox), (outbox, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
         let work = move || {
-            let stage = LazyCell::new(|| {
-                Headless::new(&options).inspect_err(|error| log::debug!("no rehearsals: {error}"))
+            let headless = LazyCell::new(|| {
+                Headless::new(&options).inspect_err(|error| log::debug!("no warm-up: {error}"))
             });
             for job in inbox {
-                let stage = (job.goal >= Goal::Rehearse).then(|| stage.as_ref().ok()).flatten();
-                let _ = outbox.send(job.run(&context, stage.map(Headless::interop)));
+                let headless = (job.goal >= Goal::WarmUp).then(|| headless.as_ref().ok()).flatten();
+                let _ = outbox.send(job.run(&context, headless.map(Headless::interop)));
             }
         };
         // Compilers recurse deeply, and expect a main thread's stack.
@@ -93,14 +93,14 @@ impl Loader {
     }
 
     pub fn start(&self, job: Job) {
-        // If the thread is gone, `outcome` says so.
+        // If the thread is gone, `try_result` says so.
         if let Some(jobs) = &self.jobs {
             let _ = jobs.send(job);
         }
     }
 
     /// That of the job, once it is done.
-    pub fn outcome(&self) -> Result<Option<Outcome>> {
+    pub fn try_result(&self) -> Result<Option<JobResult>> {
         match self.outcomes.try_recv() {
             Ok(outcome) => Ok(Some(outcome)),
             Err(TryRecvError::Empty) => Ok(None),

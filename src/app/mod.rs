@@ -19,9 +19,9 @@ mod pace;
 #[cfg_attr(not(feature = "panel"), path = "no_panel.rs")]
 mod panel;
 mod player;
-mod rehearsal;
 mod session;
 mod viewer;
+mod warm_up;
 
 use viewer::Viewer;
 use winit::dpi::PhysicalSize;

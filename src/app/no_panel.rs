@@ -1,4 +1,4 @@
-//! What stands in for the panel without the `panel` feature. Mistakes still show in the title.
+//! What stands in for the panel without the `panel` feature. Errors still show in the title.
 
 use std::time::Instant;
 
@@ -42,11 +42,11 @@ impl Panel {
         None
     }
 
-    pub fn has_still(&self) -> bool {
+    pub fn has_frozen_frame(&self) -> bool {
         false
     }
 
-    pub fn begin_frame(&mut self, _is_held: bool) {}
+    pub fn begin_frame(&mut self, _is_suspended: bool) {}
 
     pub fn after_steps(&mut self, _: &Window, _: &Player) -> Result<()> {
         Ok(())

@@ -12,7 +12,7 @@ use crate::{Pointer, Result};
 const LONGEST_REPLAY: u64 = 600;
 /// The share of a system that the pointer emits in a second.
 const EMISSION: f64 = 0.1;
-/// The pointer's pull in heights of the picture a second squared, and its reach in heights.
+/// The pointer's pull in heights of the frame a second squared, and its reach in heights.
 const PULL: f32 = 2.5;
 const REACH: f32 = 0.25;
 
@@ -41,9 +41,9 @@ pub(super) struct Player {
 
 /// The time that passes in a frame.
 #[derive(Clone, Copy)]
-pub(super) enum Stride {
+pub(super) enum TimeStep {
     /// One step of the scene's.
-    Step,
+    Fixed,
     /// So many real seconds, or less where the device cannot keep up.
     Elapsed(f64),
     /// So many real seconds, however long it takes.
@@ -69,10 +69,10 @@ impl Player {
 
     /// Whether the next frame will differ from the last.
     pub fn is_moving(&self) -> bool {
-        (!self.is_paused || self.steps_due > 0) && !self.session.is_held()
+        (!self.is_paused || self.steps_due > 0) && !self.session.is_suspended()
     }
 
-    pub fn advance(&mut self, window: &Window, stride: Stride) -> Result<()> {
+    pub fn advance(&mut self, window: &Window, time_step: TimeStep) -> Result<()> {
         if let Some(frame) = self.session.replaced_at.take() {
             self.steps_due = (self.steps_due + frame).min(LONGEST_REPLAY);
         }
@@ -81,14 +81,14 @@ impl Player {
         let world = &mut self.session.world;
         let (dt, first, start) = (world.scene().dt, world.frame(), Instant::now());
 
-        let touch = self.controls.touch(world, glam::Vec2::new(width, height));
-        let tool = touch.map(|_| self.controls.tool);
-        let (position, view) = touch.unwrap_or_default();
+        let target = self.controls.tool_target(world, glam::Vec2::new(width, height));
+        let tool = target.map(|_| self.controls.tool);
+        let (position, view) = target.unwrap_or_default();
         let pulling = |sign: f32| Pointer::new(position, sign * PULL * view, REACH * view);
         world.set_pointer(match tool {
             Some(Tool::Attract) => Some(pulling(1.0)),
             Some(Tool::Repel) => Some(pulling(-1.0)),
-            _ => None,
+            Some(Tool::Orbit | Tool::Emit) | None => None,
         });
         let emit = |world: &mut crate::World| {
             if tool == Some(Tool::Emit) {
@@ -98,17 +98,18 @@ impl Player {
         };
 
         let affordable = pace::affordable_steps(self.step_cost);
-        match stride {
-            _ if self.is_paused => {
-                let steps = self.steps_due.min(affordable);
-                self.steps_due -= steps;
-                world.step_to(first + steps)?;
+        if self.is_paused {
+            let steps = self.steps_due.min(affordable);
+            self.steps_due -= steps;
+            world.step_to(first + steps)?;
+        } else {
+            match time_step {
+                TimeStep::Fixed => emit(world).and_then(|()| world.step())?,
+                TimeStep::Elapsed(seconds) => {
+                    world.advance((seconds * self.speed).min(affordable as f64 * dt), emit)?;
+                }
+                TimeStep::Exactly(seconds) => world.advance(seconds * self.speed, emit)?,
             }
-            Stride::Step => emit(world).and_then(|()| world.step())?,
-            Stride::Elapsed(seconds) => {
-                world.advance((seconds * self.speed).min(affordable as f64 * dt), emit)?;
-            }
-            Stride::Exactly(seconds) => world.advance(seconds * self.speed, emit)?,
         }
         // One step overlaps with drawing. Several are timed, so that catching up stays affordable.
         let steps = world.frame() - first;

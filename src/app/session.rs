@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Options;
-use super::loader::{Goal, Job, Loaded, Loader, Outcome};
+use super::loader::{Goal, Job, JobResult, Loaded, Loader};
 use crate::cl::DeviceKind;
 use crate::interop::Interop;
 use crate::scene::Assets;
@@ -18,7 +18,7 @@ const LOADER_POLL: Duration = Duration::from_millis(10);
 
 /// What the world needs, to catch up with the draft. Each includes the one before.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Need {
+enum Reload {
     /// New values, which the running particles may be able to take.
     Update,
     /// A new world.
@@ -29,9 +29,9 @@ enum Need {
     OpenAdapted,
 }
 
-/// The job that the loader has. With no need, it is a restart.
+/// The job that the loader has. With nothing to reload, it is a restart.
 struct Busy {
-    need: Option<Need>,
+    reload: Option<Reload>,
     since: Instant,
 }
 
@@ -53,18 +53,18 @@ pub(super) struct Session {
     pub replaced_at: Option<u64>,
     /// What the world was made from, unless it is still empty.
     running: Option<(Scene, Arc<[Assets]>)>,
-    need: Option<Need>,
+    reload: Option<Reload>,
     /// What the last failed job was for. The next attempt has to do that too.
-    unmet: Option<Need>,
+    failed_reload: Option<Reload>,
     wants_restart: bool,
     busy: Option<Busy>,
     /// The scene file, which is another than the draft's if it has never been good.
     file: Option<PathBuf>,
     file_watch: Watch,
     named_files: Watch,
-    last_look: Instant,
-    text_mistake: Option<String>,
-    load_mistake: Option<String>,
+    last_poll: Instant,
+    text_error: Option<String>,
+    load_error: Option<String>,
     loader: Loader,
     interop: Interop,
 }
@@ -82,16 +82,16 @@ impl Session {
             camera: None,
             replaced_at: None,
             running: None,
-            need: None,
-            unmet: None,
+            reload: None,
+            failed_reload: None,
             wants_restart: false,
             busy: None,
             file: None,
             file_watch: Watch::default(),
             named_files: Watch::default(),
-            last_look: Instant::now(),
-            text_mistake: None,
-            load_mistake: None,
+            last_poll: Instant::now(),
+            text_error: None,
+            load_error: None,
             loader: Loader::new(interop.cl(), &options.interop)?,
             interop: interop.clone(),
         };
@@ -104,8 +104,8 @@ impl Session {
         self.scale = std::mem::replace(&mut scene.scale, 1.0);
         self.draft = scene;
         self.mark_saved();
-        self.unmet = None;
-        self.need = Some(if adapt { Need::OpenAdapted } else { Need::Open });
+        self.failed_reload = None;
+        self.reload = Some(if adapt { Reload::OpenAdapted } else { Reload::Open });
     }
 
     /// Goes over to a scene file, as soon as it is good.
@@ -119,13 +119,14 @@ impl Session {
         self.saved = self.draft.clone();
         self.file.clone_from(&self.draft.origin().file);
         self.file_watch = self.file.as_deref().map(Watch::stale).unwrap_or_default();
-        self.text_mistake = None;
+        self.text_error = None;
     }
 
     /// Takes a new version of the scene. `same_files` promises that they would be read as before.
     pub fn edit(&mut self, scene: Scene, same_files: bool) {
         self.draft = scene;
-        let is_current = self.busy.is_none() && self.need.is_none() && self.unmet.is_none();
+        let is_current =
+            self.busy.is_none() && self.reload.is_none() && self.failed_reload.is_none();
         let running = self.running.as_ref().filter(|_| same_files && is_current);
         if let Some(assets) = running.map(|(_, assets)| assets.clone()) {
             let scene = self.scaled();
@@ -134,7 +135,7 @@ impl Session {
                 return;
             }
         }
-        self.require(Need::Update);
+        self.require(Reload::Update);
     }
 
     pub fn restart(&mut self) {
@@ -143,11 +144,11 @@ impl Session {
 
     pub fn set_scale(&mut self, scale: f64) {
         (self.scale, self.is_lowered) = (scale, false);
-        self.require(Need::Rebuild);
+        self.require(Reload::Rebuild);
     }
 
     /// Takes the camera over, or with `None` gives it back to the scene.
-    pub fn look_through(&mut self, camera: Option<Camera>) {
+    pub fn set_camera(&mut self, camera: Option<Camera>) {
         self.camera = camera;
         self.world.set_camera(camera);
     }
@@ -159,8 +160,8 @@ impl Session {
     }
 
     /// Why the world is not what the files say.
-    pub fn mistake(&self) -> Option<&str> {
-        self.text_mistake.as_deref().or(self.load_mistake.as_deref())
+    pub fn error(&self) -> Option<&str> {
+        self.text_error.as_deref().or(self.load_error.as_deref())
     }
 
     /// Since when the loader has been at work.
@@ -170,10 +171,10 @@ impl Session {
 
     /// Whether the world should leave the device alone: while the loader times it, and while a
     /// CPU driver compiles, which holds up every launch.
-    pub fn is_held(&self) -> bool {
+    pub fn is_suspended(&self) -> bool {
         let is_cpu = self.interop.cl().device().info().kind == DeviceKind::Cpu;
-        let least = if is_cpu { Need::Rebuild } else { Need::Open };
-        self.running.is_none() || self.busy.as_ref().is_some_and(|busy| busy.need >= Some(least))
+        let least = if is_cpu { Reload::Rebuild } else { Reload::Open };
+        self.running.is_none() || self.busy.as_ref().is_some_and(|busy| busy.reload >= Some(least))
     }
 
     /// When [`poll`](Self::poll) is due.
@@ -181,43 +182,43 @@ impl Session {
         let has_files = !(self.file_watch.is_empty() && self.named_files.is_empty());
         match self.busy {
             Some(_) => Some(Instant::now() + LOADER_POLL),
-            None => has_files.then(|| self.last_look + FILE_POLL),
+            None => has_files.then(|| self.last_poll + FILE_POLL),
         }
     }
 
     /// Looks at the files and the loader. Returns whether there is something new to show.
     pub fn poll(&mut self, size: [u32; 2]) -> Result<bool> {
-        let mut has_news = false;
-        if self.last_look.elapsed() >= FILE_POLL {
-            self.last_look = Instant::now();
+        let mut has_update = false;
+        if self.last_poll.elapsed() >= FILE_POLL {
+            self.last_poll = Instant::now();
             if self.file_watch.has_changed() {
-                has_news |= self.read_file();
+                has_update |= self.read_file();
             }
             if self.named_files.has_changed() {
-                self.require(Need::Rebuild);
+                self.require(Reload::Rebuild);
             }
         }
-        if let Some(outcome) = self.loader.outcome()? {
-            let need = self.busy.take().and_then(|busy| busy.need);
+        if let Some(outcome) = self.loader.try_result()? {
+            let reload = self.busy.take().and_then(|busy| busy.reload);
             let is_first = std::mem::take(&mut self.is_starting);
-            if let Err(error) = self.finish(need, outcome, size) {
+            if let Err(error) = self.finish(reload, outcome, size) {
                 if is_first {
                     return Err(error);
                 }
-                self.unmet = need.or(self.unmet);
-                self.load_mistake = Some(reported(&error));
+                self.failed_reload = reload.or(self.failed_reload);
+                self.load_error = Some(reported(&error));
             }
-            has_news = true;
+            has_update = true;
         }
         if self.busy.is_none() {
-            has_news |= self.start_next(size)?;
+            has_update |= self.start_next(size)?;
         }
-        Ok(has_news)
+        Ok(has_update)
     }
 
-    fn require(&mut self, need: Need) {
-        if self.need < Some(need) {
-            self.need = Some(need);
+    fn require(&mut self, reload: Reload) {
+        if self.reload < Some(reload) {
+            self.reload = Some(reload);
         }
     }
 
@@ -229,16 +230,16 @@ impl Session {
         let overrides = if is_same_file { &before.overrides[..] } else { &[] };
         let (scene, watch) = Watch::record(|| Scene::read_file(&file, overrides));
         self.file_watch = watch;
-        let had_mistake = self.text_mistake.take().is_some();
+        let had_error = self.text_error.take().is_some();
         match scene {
             Ok(scene) if !is_same_file => self.open(scene, false),
-            Ok(scene) if scene.origin().text == before.text => return had_mistake,
+            Ok(scene) if scene.origin().text == before.text => return had_error,
             Ok(scene) => {
                 log::info!("reloading {}", file.display());
                 self.saved = scene.clone();
                 self.edit(scene, false);
             }
-            Err(error) => self.text_mistake = Some(reported(&error)),
+            Err(error) => self.text_error = Some(reported(&error)),
         }
         true
     }
@@ -254,16 +255,18 @@ impl Session {
     }
 
     fn start_next(&mut self, size: [u32; 2]) -> Result<bool> {
-        if self.need.is_some() {
-            self.unmet.take().into_iter().for_each(|need| self.require(need));
+        if self.reload.is_some()
+            && let Some(failed) = self.failed_reload.take()
+        {
+            self.require(failed);
         }
-        let need = self.need.take();
-        let job = match (need, &self.running) {
-            (Some(Need::Update), _) => self.job(Goal::Read, size),
-            (Some(Need::OpenAdapted), _) => self.job(Goal::Adapt, size),
-            // With nothing on screen, no frame can stutter for want of a rehearsal.
-            (Some(_), _) if self.is_starting => self.job(Goal::Prepare, size),
-            (Some(_), _) => self.job(Goal::Rehearse, size),
+        let reload = self.reload.take();
+        let job = match (reload, &self.running) {
+            (Some(Reload::Update), _) => self.job(Goal::Read, size),
+            (Some(Reload::OpenAdapted), _) => self.job(Goal::Adapt, size),
+            // With nothing on screen, no frame can stutter for want of a warm-up.
+            (Some(Reload::Open), _) if self.is_starting => self.job(Goal::Prepare, size),
+            (Some(Reload::Rebuild | Reload::Open), _) => self.job(Goal::WarmUp, size),
             (None, Some((scene, assets))) if std::mem::take(&mut self.wants_restart) => Job {
                 scene: scene.clone(),
                 assets: Some(assets.clone()),
@@ -272,47 +275,47 @@ impl Session {
             },
             (None, _) => return Ok(false),
         };
-        self.start(need, job).map(|()| true)
+        self.start(reload, job).map(|()| true)
     }
 
-    fn start(&mut self, need: Option<Need>, job: Job) -> Result<()> {
+    fn start(&mut self, reload: Option<Reload>, job: Job) -> Result<()> {
         let memory = self.interop.cl().device().info().global_memory;
         // The device would not hold two worlds of this size.
         if job.goal > Goal::Read && self.world.particle_bytes() > memory / 5 * 2 {
             self.world = World::new(&self.interop, &Scene::default())?;
         }
-        self.busy = Some(Busy { need, since: Instant::now() });
+        self.busy = Some(Busy { reload, since: Instant::now() });
         self.loader.start(job);
         Ok(())
     }
 
-    fn finish(&mut self, need: Option<Need>, outcome: Outcome, size: [u32; 2]) -> Result<()> {
+    fn finish(&mut self, reload: Option<Reload>, outcome: JobResult, size: [u32; 2]) -> Result<()> {
         let (loaded, files) = outcome;
-        if self.need >= Some(Need::Open) {
+        if self.reload >= Some(Reload::Open) {
             return Ok(());
         }
-        if need >= Some(Need::Open) {
+        if reload >= Some(Reload::Open) {
             self.named_files = Watch::default();
         }
         self.named_files.extend(files);
-        self.adopt(need, loaded?, size)?;
-        self.load_mistake.take_if(|_| self.unmet.is_none());
+        self.adopt(reload, loaded?, size)?;
+        self.load_error.take_if(|_| self.failed_reload.is_none());
         Ok(())
     }
 
-    fn adopt(&mut self, need: Option<Need>, loaded: Loaded, size: [u32; 2]) -> Result<()> {
+    fn adopt(&mut self, reload: Option<Reload>, loaded: Loaded, size: [u32; 2]) -> Result<()> {
         let Loaded { scene, assets, prepared } = loaded;
         if let Some(prepared) = prepared {
             let world = prepared.into_world(&self.interop, &scene, &assets)?;
             let before = std::mem::replace(&mut self.world, world);
-            self.replaced_at = (need == Some(Need::Rebuild)).then(|| before.frame());
-            self.look_through(self.camera.filter(|_| need < Some(Need::Open)));
+            self.replaced_at = (reload == Some(Reload::Rebuild)).then(|| before.frame());
+            self.set_camera(self.camera.filter(|_| reload < Some(Reload::Open)));
         } else if !self.world.update_with(&scene, &assets)? {
-            let job = Job { scene, assets: Some(assets), goal: Goal::Rehearse, size };
-            return self.start(Some(Need::Rebuild), job);
+            let job = Job { scene, assets: Some(assets), goal: Goal::WarmUp, size };
+            return self.start(Some(Reload::Rebuild), job);
         }
-        if need >= Some(Need::Open) {
-            self.is_lowered = need == Some(Need::OpenAdapted) && scene.scale < self.scale;
+        if reload >= Some(Reload::Open) {
+            self.is_lowered = reload == Some(Reload::OpenAdapted) && scene.scale < self.scale;
             if self.is_lowered {
                 self.scale = scene.scale;
                 log::warn!(

@@ -9,9 +9,9 @@ use winit::window::Fullscreen;
 
 use super::Options;
 use super::panel::Panel;
-use super::player::{Player, Stride, Tool};
+use super::player::{Player, TimeStep, Tool};
 use super::session::Session;
-use crate::platform::event_loop::{ForcedQuit, Occupant, Screen};
+use crate::platform::event_loop::{ForcedQuit, Screen, WindowApp};
 use crate::platform::{Window, shutdown};
 use crate::{Renderer, Result, Scene};
 
@@ -33,7 +33,7 @@ pub(super) struct Viewer {
     screen: Screen,
 }
 
-impl Occupant for Viewer {
+impl WindowApp for Viewer {
     fn screen(&mut self) -> &mut Screen {
         &mut self.screen
     }
@@ -55,7 +55,7 @@ impl Occupant for Viewer {
                 let Player { session, controls, .. } = &mut self.player;
                 let camera = session.world.camera(width / height);
                 if let Some(camera) = controls.moved(event, camera, height) {
-                    session.look_through(Some(camera));
+                    session.set_camera(Some(camera));
                     self.screen.request_frame();
                 }
             }
@@ -64,7 +64,7 @@ impl Occupant for Viewer {
     }
 
     /// Looks for changed files, and asks for the next frame when it is due.
-    fn plan(&mut self) -> Result<ControlFlow> {
+    fn about_to_wait(&mut self) -> Result<ControlFlow> {
         if self.player.session.poll(self.screen.size())? {
             self.screen.request_frame();
         }
@@ -144,7 +144,7 @@ impl Viewer {
             Key::Named(NamedKey::Space) => player.is_paused ^= true,
             Key::Character(".") => player.step_once(),
             Key::Character("r" | "R") => player.restart(),
-            Key::Character("c" | "C") => player.session.look_through(None),
+            Key::Character("c" | "C") => player.session.set_camera(None),
             Key::Character("1") => player.controls.tool = Tool::Orbit,
             Key::Character("2") => player.controls.tool = Tool::Attract,
             Key::Character("3") => player.controls.tool = Tool::Repel,
@@ -163,19 +163,19 @@ impl Viewer {
         let (size, is_moving) = (self.screen.size(), self.player.is_moving());
         // Time stood still until now.
         let was_moving = std::mem::replace(&mut self.was_moving, is_moving);
-        let stride = match (self.frames_left, self.panel.recorded_frame_time()) {
-            (Some(_), _) => Stride::Step,
-            (_, Some(seconds)) => Stride::Exactly(seconds),
-            _ => Stride::Elapsed(if was_moving { elapsed.as_secs_f64() } else { 0.0 }),
+        let time_step = match (self.frames_left, self.panel.recorded_frame_time()) {
+            (Some(_), _) => TimeStep::Fixed,
+            (_, Some(seconds)) => TimeStep::Exactly(seconds),
+            _ => TimeStep::Elapsed(if was_moving { elapsed.as_secs_f64() } else { 0.0 }),
         };
-        let is_held = self.player.session.is_held();
-        self.panel.begin_frame(is_held);
-        if !is_held && self.frames_left != Some(0) {
-            self.player.advance(&self.screen.window, stride)?;
+        let is_suspended = self.player.session.is_suspended();
+        self.panel.begin_frame(is_suspended);
+        if !is_suspended && self.frames_left != Some(0) {
+            self.player.advance(&self.screen.window, time_step)?;
             self.frames_left = self.frames_left.map(|left| left - u64::from(is_moving));
         }
         self.panel.after_steps(&self.screen.window, &self.player)?;
-        if !self.panel.has_still() {
+        if !self.panel.has_frozen_frame() {
             self.renderer.draw(&mut self.player.session.world, size)?;
         }
         if !size.contains(&0) {
@@ -199,9 +199,9 @@ impl Viewer {
         if self.player.is_paused {
             title += ", paused";
         }
-        if let Some(mistake) = session.mistake() {
+        if let Some(error) = session.error() {
             title += ", error: ";
-            title.extend(mistake.chars().take(200).map(|c| if c.is_control() { ' ' } else { c }));
+            title.extend(error.chars().take(200).map(|c| if c.is_control() { ' ' } else { c }));
         }
         if title != self.title {
             self.screen.window.winit().set_title(&title);

@@ -11,7 +11,7 @@ use winit::keyboard::PhysicalKey;
 use super::runtime::Runtime;
 use super::{Canvas, Game, Input, Key};
 use crate::gl::draw::Surface;
-use crate::platform::event_loop::{self, ForcedQuit, Occupant, Screen, Setup};
+use crate::platform::event_loop::{self, ForcedQuit, Screen, Setup, WindowApp};
 use crate::render::Encoding;
 use crate::{Error, Result, Scene, World};
 
@@ -58,7 +58,7 @@ struct GameWindow<'a, Start, Step> {
     screen: Screen,
 }
 
-impl<Start, Step> Occupant for GameWindow<'_, Start, Step>
+impl<Start, Step> WindowApp for GameWindow<'_, Start, Step>
 where
     Start: FnOnce(&mut World) -> Result<Step>,
     Step: FnMut(&mut World, &Input, &mut Canvas) -> Result<()>,
@@ -82,7 +82,7 @@ where
     }
 
     /// A hidden game stands still.
-    fn plan(&mut self) -> Result<ControlFlow> {
+    fn about_to_wait(&mut self) -> Result<ControlFlow> {
         if let Some(sleep) = self.screen.sleep_while_hidden() {
             self.last_frame = None;
             return Ok(sleep);

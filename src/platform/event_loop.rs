@@ -32,19 +32,19 @@ pub(crate) struct Setup<'a> {
     pub interop: &'a interop::Options,
     /// What to run in place of the window, where there is no display.
     pub without_display: &'a str,
-    /// From when the window is open until there is an occupant.
+    /// From when the window is open until there is an app.
     pub forced_quit: ForcedQuit,
 }
 
 /// What runs in the window.
-pub(crate) trait Occupant {
+pub(crate) trait WindowApp {
     fn screen(&mut self) -> &mut Screen;
 
     /// Gets each event after the [`Screen`] has. `RedrawRequested` asks for a frame.
     fn handle(&mut self, event: &WindowEvent) -> Result<()>;
 
     /// Runs when there are no more events, and says when to run again.
-    fn plan(&mut self) -> Result<ControlFlow>;
+    fn about_to_wait(&mut self) -> Result<ControlFlow>;
 
     /// What may end the process if the next call takes long.
     fn forced_quit(&self) -> ForcedQuit;
@@ -159,10 +159,10 @@ fn refresh_of(window: &Window) -> Duration {
     Duration::from_secs(1000) / rate.unwrap_or(0).max(60_000)
 }
 
-/// Opens the window, and runs what `move_in` makes until that closes it or fails.
-pub(crate) fn run<O: Occupant>(
+/// Opens the window, and runs what `create_app` makes until that closes it or fails.
+pub(crate) fn run<O: WindowApp>(
     setup: &Setup,
-    move_in: impl FnOnce(Screen) -> Result<O>,
+    create_app: impl FnOnce(Screen) -> Result<O>,
 ) -> Result<()> {
     super::window_libraries::check()?;
     let event_loop = EventLoop::new().map_err(|error| {
@@ -177,8 +177,8 @@ pub(crate) fn run<O: Occupant>(
     })?;
     let mut handler = Handler {
         setup,
-        move_in: Some(move_in),
-        occupant: None,
+        create_app: Some(create_app),
+        app: None,
         watchdog: Watchdog::default(),
         outcome: Ok(()),
     };
@@ -187,38 +187,38 @@ pub(crate) fn run<O: Occupant>(
     handler.outcome.and(ended.map_err(lost))
 }
 
-struct Handler<'a, MoveIn, O> {
+struct Handler<'a, CreateApp, O> {
     setup: &'a Setup<'a>,
     /// Until the window opens.
-    move_in: Option<MoveIn>,
-    occupant: Option<O>,
+    create_app: Option<CreateApp>,
+    app: Option<O>,
     watchdog: Watchdog,
     outcome: Result<()>,
 }
 
-impl<MoveIn, O: Occupant> Handler<'_, MoveIn, O> {
-    fn visit(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut O) -> Result<()>) {
-        let Some(occupant) = self.occupant.as_mut().filter(|_| !event_loop.exiting()) else {
+impl<CreateApp, O: WindowApp> Handler<'_, CreateApp, O> {
+    fn dispatch(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut O) -> Result<()>) {
+        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else {
             return;
         };
-        self.outcome = self.watchdog.during(occupant.forced_quit(), || work(occupant));
-        if self.outcome.is_err() || occupant.screen().is_closed {
+        self.outcome = self.watchdog.during(app.forced_quit(), || work(app));
+        if self.outcome.is_err() || app.screen().is_closed {
             event_loop.exit();
         }
     }
 }
 
-impl<MoveIn: FnOnce(Screen) -> Result<O>, O: Occupant> ApplicationHandler
-    for Handler<'_, MoveIn, O>
+impl<CreateApp: FnOnce(Screen) -> Result<O>, O: WindowApp> ApplicationHandler
+    for Handler<'_, CreateApp, O>
 {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(move_in) = self.move_in.take() else { return };
-        let occupant = Screen::open(event_loop, self.setup).and_then(|screen| {
+        let Some(create_app) = self.create_app.take() else { return };
+        let app = Screen::open(event_loop, self.setup).and_then(|screen| {
             self.watchdog = Watchdog::start(&screen.window);
-            self.watchdog.during(self.setup.forced_quit, || move_in(screen))
+            self.watchdog.during(self.setup.forced_quit, || create_app(screen))
         });
-        match occupant {
-            Ok(occupant) => self.occupant = Some(occupant),
+        match app {
+            Ok(app) => self.app = Some(app),
             Err(error) => {
                 self.outcome = Err(error);
                 event_loop.exit();
@@ -227,20 +227,20 @@ impl<MoveIn: FnOnce(Screen) -> Result<O>, O: Occupant> ApplicationHandler
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.visit(event_loop, |occupant| {
-            occupant.screen().note(&event);
-            occupant.handle(&event)
+        self.dispatch(event_loop, |app| {
+            app.screen().note(&event);
+            app.handle(&event)
         });
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.visit(event_loop, |occupant| {
-            occupant.plan().map(|flow| event_loop.set_control_flow(flow))
+        self.dispatch(event_loop, |app| {
+            app.about_to_wait().map(|flow| event_loop.set_control_flow(flow))
         });
     }
 
     /// The context has to go while the connection to the display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.occupant = None;
+        self.app = None;
     }
 }

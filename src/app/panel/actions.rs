@@ -89,11 +89,11 @@ impl Panel {
                 Ok(scene) => session.edit(scene, edit.keeps_files()),
                 // Its line would be one of a text that nobody has seen.
                 Err(crate::Error::Input { message, .. }) => self.show(message, true),
-                Err(error) => self.tell(Err(error)),
+                Err(error) => self.report(Err(error)),
             },
             Action::Save => {
                 let saved = document::save(&session.draft, &session.saved, &session.name());
-                self.tell(saved.map(|(path, scene)| {
+                self.report(saved.map(|(path, scene)| {
                     session.draft = scene;
                     session.mark_saved();
                     path
@@ -110,7 +110,7 @@ impl Panel {
     }
 
     /// Reports a file that was written, or a failure.
-    pub(super) fn tell(&mut self, outcome: Result<PathBuf>) {
+    pub(super) fn report(&mut self, outcome: Result<PathBuf>) {
         match outcome {
             Ok(path) => {
                 log::info!("saved {}", path.display());
@@ -126,7 +126,7 @@ impl Panel {
     fn open(&mut self, session: &mut Session, scene: Result<Scene>, adapt: bool) {
         match scene {
             Ok(scene) => session.open(scene, adapt),
-            Err(error) => self.tell(Err(error)),
+            Err(error) => self.report(Err(error)),
         }
     }
 

@@ -26,7 +26,7 @@ pub(super) fn curve(ui: &mut Ui, Curve(mut keys): Curve, bounds: Bounds) -> Opti
         let share = ((rect.bottom() - y) / rect.height()).clamp(0.0, 1.0);
         bounds.fit(rounded((low + share * (high - low)).into(), 2)) as f32
     };
-    let touched = work(ui, rect, &mut keys, height, |_, pointer| value_at(pointer.y));
+    let key_edit = edit_keys(ui, rect, &mut keys, height, |_, pointer| value_at(pointer.y));
 
     let point = |(at, value): &(f32, f32)| Pos2::new(rect.lerp_inside([*at, 0.0]).x, height(value));
     let (first, last) = (keys.first()?.1, keys.last()?.1);
@@ -39,7 +39,7 @@ pub(super) fn curve(ui: &mut Ui, Curve(mut keys): Curve, bounds: Bounds) -> Opti
     for key in &keys {
         painter.circle_filled(point(key), 3.5, BRIGHT);
     }
-    touched.has_changed.then(|| spelled(&keys, |value| json!(value)))
+    key_edit.has_changed.then(|| spelled(&keys, |value| json!(value)))
 }
 
 /// Returns the gradient as a file spells it, if it changed.
@@ -47,7 +47,7 @@ pub(super) fn gradient(ui: &mut Ui, Gradient(mut keys): Gradient) -> Option<Valu
     let lay_out = |ui: &mut Ui| {
         let (_, outer) = ui.allocate_space(vec2(ui.available_width(), 20.0));
         let (rect, before) = (outer.shrink2(vec2(6.0, 2.0)), keys.clone());
-        let touched = work(
+        let key_edit = edit_keys(
             ui,
             rect,
             &mut keys,
@@ -58,7 +58,7 @@ pub(super) fn gradient(ui: &mut Ui, Gradient(mut keys): Gradient) -> Option<Valu
         );
         let id = ui.scope_id().with("chosen");
         let chosen =
-            touched.key.or(ui.data(|data| data.get_temp(id))).unwrap_or(0).min(keys.len() - 1);
+            key_edit.key.or(ui.data(|data| data.get_temp(id))).unwrap_or(0).min(keys.len() - 1);
         ui.data_mut(|data| data.insert_temp(id, chosen));
 
         let places = (0..=48).map(|index| index as f32 / 48.0);
@@ -69,30 +69,30 @@ pub(super) fn gradient(ui: &mut Ui, Gradient(mut keys): Gradient) -> Option<Valu
                 Stroke::new(1.5, if index == chosen { BRIGHT } else { DIM.gamma_multiply(0.6) });
             ui.painter().rect(handle, 2, theme::shown(color.0), edge, egui::StrokeKind::Outside);
         }
-        touched.has_changed | ui.horizontal(|ui| fields::color(ui, &mut keys[chosen].1)).inner
+        key_edit.has_changed | ui.horizontal(|ui| fields::color(ui, &mut keys[chosen].1)).inner
     };
     ui.vertical(lay_out).inner.then(|| spelled(&keys, fields::spelled))
 }
 
 #[derive(Default)]
-struct Touched {
+struct KeyEdit {
     key: Option<usize>,
     has_changed: bool,
 }
 
 /// `value_at` gives the value for a place of the pointer, from that of the key if one is moved.
-fn work<T: Copy>(
+fn edit_keys<T: Copy>(
     ui: &Ui,
     rect: Rect,
     keys: &mut Vec<(f32, T)>,
     height: impl Fn(&T) -> f32,
     value_at: impl Fn(Option<T>, Pos2) -> T,
-) -> Touched {
+) -> KeyEdit {
     let place = |pointer: Pos2| {
         ((pointer.x - rect.left()) / rect.width() * 100.0).round().clamp(0.0, 100.0) / 100.0
     };
     let ground = ui.interact(rect, ui.scope_id().with("ground"), Sense::CLICK).on_hover_text(HINT);
-    let (mut touched, mut removed) = (Touched::default(), None);
+    let (mut key_edit, mut removed) = (KeyEdit::default(), None);
     for index in 0..keys.len() {
         let (at, value) = keys[index];
         let middle = Pos2::new(rect.lerp_inside([at, 0.0]).x, height(&value));
@@ -102,25 +102,25 @@ fn work<T: Copy>(
             let earlier = index.checked_sub(1).map_or(0.0, |index| keys[index].0);
             let later = keys.get(index + 1).map_or(1.0, |key| key.0);
             keys[index] = (place(pointer).clamp(earlier, later), value_at(Some(value), pointer));
-            touched =
-                Touched { key: Some(index), has_changed: handle.drag_delta() != vec2(0.0, 0.0) };
+            key_edit =
+                KeyEdit { key: Some(index), has_changed: handle.drag_delta() != vec2(0.0, 0.0) };
         } else if handle.secondary_clicked() && keys.len() > 1 {
             removed = Some(index);
         } else if handle.clicked() {
-            touched.key = Some(index);
+            key_edit.key = Some(index);
         }
     }
     if let Some(index) = removed {
         keys.remove(index);
-        touched.has_changed = true;
+        key_edit.has_changed = true;
     } else if let Some(pointer) =
         ground.interact_pointer_pos().filter(|_| ground.clicked() && keys.len() < MAX_KEYS)
     {
         let index = keys.partition_point(|key| key.0 <= place(pointer));
         keys.insert(index, (place(pointer), value_at(None, pointer)));
-        touched = Touched { key: Some(index), has_changed: true };
+        key_edit = KeyEdit { key: Some(index), has_changed: true };
     }
-    touched
+    key_edit
 }
 
 fn color_at(keys: &[(f32, Color)], at: f32) -> Color {

@@ -32,15 +32,15 @@ impl Default for Inspector {
 impl Inspector {
     pub fn show(&self, ui: &mut Ui, session: &Session) -> Option<Edit> {
         let values = serde_json::to_value(&session.draft).unwrap_or_default();
-        let mut walk = Walk { root: &self.schema, session, keys: Vec::new(), edit: None };
+        let mut walker = SchemaWalker { root: &self.schema, session, keys: Vec::new(), edit: None };
         // Room for the scroll bar.
         ui.set_width(ui.available_width() - 6.0);
-        ui.push_id(session.name(), |ui| walk.table(ui, &self.schema, &values));
-        walk.edit
+        ui.push_id(session.name(), |ui| walker.table(ui, &self.schema, &values));
+        walker.edit
     }
 }
 
-struct Walk<'a> {
+struct SchemaWalker<'a> {
     root: &'a Value,
     session: &'a Session,
     /// The way to the value at hand.
@@ -48,7 +48,7 @@ struct Walk<'a> {
     edit: Option<Edit>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> SchemaWalker<'a> {
     /// What the file gives comes first, and the rest is folded away.
     fn table(&mut self, ui: &mut Ui, schema: &'a Value, values: &Value) {
         let kinds = kinds(schema);
@@ -213,7 +213,9 @@ impl<'a> Walk<'a> {
                 None
             }
         };
-        changed.into_iter().for_each(|value| self.set(value));
+        if let Some(value) = changed {
+            self.set(value);
+        }
     }
 
     /// Half a name means nothing, so text counts once the typing is over.

@@ -21,7 +21,7 @@ use gallery::Gallery;
 use inspector::Inspector;
 use layout::Tab;
 use recording::Captures;
-use stats::{Stage, Stats};
+use stats::{FramePhase, Stats};
 use winit::event::{ElementState, WindowEvent};
 
 use super::player::Player;
@@ -38,9 +38,9 @@ pub(super) struct Panel {
     stats: Stats,
     captures: Captures,
     notice: Option<Notice>,
-    /// The scene's last picture, shown while its world is held.
-    still: Option<TextureHandle>,
-    is_held: bool,
+    /// The scene's last image, shown while its world is suspended.
+    frozen_frame: Option<TextureHandle>,
+    is_suspended: bool,
     /// Whether the last frame had anything of the panel's.
     is_active: bool,
     next_frame: Option<Instant>,
@@ -69,8 +69,8 @@ impl Panel {
             stats: Stats::default(),
             captures: Captures::default(),
             notice: None,
-            still: None,
-            is_held: false,
+            frozen_frame: None,
+            is_suspended: false,
             is_active: is_shown,
             next_frame: None,
             pointer: Pos2::ZERO,
@@ -164,50 +164,51 @@ impl Panel {
         self.captures.recorded_seconds().map(|_| recording::FRAME_TIME)
     }
 
-    /// Whether it will draw the scene's last picture itself.
-    pub fn has_still(&self) -> bool {
-        self.still.is_some()
+    /// Whether it will draw the scene's last image itself.
+    pub fn has_frozen_frame(&self) -> bool {
+        self.frozen_frame.is_some()
     }
 
-    pub fn begin_frame(&mut self, is_held: bool) {
-        self.is_held = is_held;
-        self.still.take_if(|_| !is_held);
+    pub fn begin_frame(&mut self, is_suspended: bool) {
+        self.is_suspended = is_suspended;
+        self.frozen_frame.take_if(|_| !is_suspended);
         self.stats.begin();
     }
 
-    /// Stages are waited for only while their times are shown.
+    /// Phases are waited for only while their times are shown.
     pub fn after_steps(&mut self, window: &Window, player: &Player) -> Result<()> {
-        if self.is_shown && !self.is_held {
+        if self.is_shown && !self.is_suspended {
             player.session.world.simulation().catch_up()?;
             window.interop().cl().queue().finish()?;
         }
-        self.stats.end(Stage::Simulate);
+        self.stats.end(FramePhase::Simulate);
         Ok(())
     }
 
-    /// Draws over the scene's picture, after any capture has taken it.
+    /// Draws over the scene's image, after any capture has taken it.
     pub fn draw(&mut self, window: &Window, player: &mut Player, has_moved: bool) -> Result<()> {
         let (context, size) = (self.input.egui_ctx().clone(), window.winit().inner_size().into());
         self.gl.current();
         if self.is_shown {
             self.gl.finish();
         }
-        self.stats.end(Stage::Draw);
-        if self.still.is_none() {
-            self.take_pictures(player, size, has_moved);
+        self.stats.end(FramePhase::Draw);
+        if self.frozen_frame.is_none() {
+            self.read_back_frame(player, size, has_moved);
         }
-        while let Some(outcome) = self.captures.finished() {
-            self.tell(outcome);
+        while let Some(outcome) = self.captures.take_finished() {
+            self.report(outcome);
         }
-        if self.is_shown && !self.is_held {
+        if self.is_shown && !self.is_suspended {
             self.stats.count(&player.session.world, has_moved)?;
         }
         self.notice.take_if(|notice| notice.until <= Instant::now());
 
         let session = &player.session;
-        let has_news = self.notice.is_some() || session.mistake().is_some();
+        let has_message = self.notice.is_some() || session.error().is_some();
         let is_working = session.busy_since().is_some() || self.captures.is_working();
-        self.is_active = self.is_shown || self.shows_help || self.is_held || has_news || is_working;
+        self.is_active =
+            self.is_shown || self.shows_help || self.is_suspended || has_message || is_working;
         self.next_frame = None;
         if !self.is_active {
             return Ok(());
@@ -215,11 +216,11 @@ impl Panel {
         let mut actions = Vec::new();
         let input = self.input.take_egui_input(window.winit());
         let mut output = context.run_ui(input, |_| {
-            if let Some(still) = &self.still {
+            if let Some(frozen_frame) = &self.frozen_frame {
                 let (whole, all) =
                     (context.viewport_rect(), Rect::from_x_y_ranges(0.0..=1.0, 0.0..=1.0));
                 context.layer_painter(LayerId::background()).image(
-                    still.id(),
+                    frozen_frame.id(),
                     whole,
                     all,
                     Color32::WHITE,
@@ -239,29 +240,30 @@ impl Panel {
         if self.is_shown {
             self.gl.finish();
         }
-        self.stats.end(Stage::Panel);
+        self.stats.end(FramePhase::Panel);
         Ok(())
     }
 
     pub fn end_frame(&mut self, has_moved: bool) {
         if self.is_shown && has_moved {
-            self.stats.end(Stage::Present);
+            self.stats.end(FramePhase::Present);
             self.stats.keep();
         }
     }
 
-    fn take_pictures(&mut self, player: &Player, size: [u32; 2], has_moved: bool) {
-        if !self.is_held && !self.captures.wants_picture(has_moved) {
+    fn read_back_frame(&mut self, player: &Player, size: [u32; 2], has_moved: bool) {
+        if !self.is_suspended && !self.captures.wants_frame(has_moved) {
             return;
         }
-        let mut picture = self.painter.read_screen_rgba(size);
+        let mut image = self.painter.read_screen_rgba(size);
         // The window's own alpha means nothing.
-        picture.as_raw_mut().chunks_exact_mut(4).for_each(|pixel| pixel[3] = u8::MAX);
-        if self.is_held {
+        image.as_raw_mut().chunks_exact_mut(4).for_each(|pixel| pixel[3] = u8::MAX);
+        if self.is_suspended {
             let context = self.input.egui_ctx();
-            self.still = Some(context.load_texture("still", picture, TextureOptions::LINEAR));
+            self.frozen_frame =
+                Some(context.load_texture("frozen_frame", image, TextureOptions::LINEAR));
         } else {
-            self.captures.take(&player.session.name(), size, picture.as_raw(), has_moved);
+            self.captures.take(&player.session.name(), size, image.as_raw(), has_moved);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What is shown over the scene, with or without the panel: mistakes, notices and the help.
+//! What is shown over the scene, with or without the panel: errors, notices and the help.
 
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,9 @@ use super::theme::{self, ACCENT, BAD, BRIGHT};
 use crate::app::session::Session;
 
 /// Shorter work would only flash.
-const PATIENCE: Duration = Duration::from_millis(250);
+const SPINNER_DELAY: Duration = Duration::from_millis(250);
 const TICK: Duration = Duration::from_millis(60);
-const MISTAKE_LINES: usize = 10;
+const ERROR_LINES: usize = 10;
 
 const KEYS: [(&str, &str); 16] = [
     ("Left drag", "orbit, or use the tool"),
@@ -35,8 +35,8 @@ const KEYS: [(&str, &str); 16] = [
 impl Panel {
     /// Stacks them at the bottom of `free`.
     pub(super) fn messages(&self, context: &Context, free: Rect, session: &Session) {
-        let has_news = session.mistake().is_some() || self.notice.is_some();
-        if !(has_news || session.busy_since().is_some() || self.captures.is_working()) {
+        let has_message = session.error().is_some() || self.notice.is_some();
+        if !(has_message || session.busy_since().is_some() || self.captures.is_working()) {
             return;
         }
         let area = Area::new(Id::unique("messages")).order(Order::Foreground).interactable(false);
@@ -62,10 +62,10 @@ impl Panel {
                         });
                     });
                 };
-                if let Some(mistake) = session.mistake() {
+                if let Some(error) = session.error() {
                     card(ui, true, &|ui| {
                         ui.colored_label(BAD, "The last good version is still running");
-                        let lines = mistake.lines().take(MISTAKE_LINES);
+                        let lines = error.lines().take(ERROR_LINES);
                         for line in lines.map(|line| line.chars().take(500).collect::<String>()) {
                             ui.label(RichText::new(line).monospace().color(BRIGHT));
                         }
@@ -78,7 +78,7 @@ impl Panel {
                     card(ui, notice.is_bad, &|ui| drop(ui.colored_label(BRIGHT, &notice.text)));
                 }
                 match session.busy_since() {
-                    Some(since) if since.elapsed() < PATIENCE => {
+                    Some(since) if since.elapsed() < SPINNER_DELAY => {
                         context.request_repaint_after(TICK)
                     }
                     Some(_) => working(ui, format!("Loading {}", session.name())),

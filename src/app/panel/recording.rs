@@ -18,7 +18,7 @@ pub(super) struct Captures {
     writers: Vec<JoinHandle<Result<PathBuf>>>,
     failures: Vec<Error>,
     /// A file appears only when it is whole.
-    promised: HashSet<PathBuf>,
+    reserved_paths: HashSet<PathBuf>,
 }
 
 struct Recording {
@@ -54,11 +54,11 @@ impl Captures {
         self.wants_recording || self.is_writing()
     }
 
-    pub fn wants_picture(&self, has_moved: bool) -> bool {
+    pub fn wants_frame(&self, has_moved: bool) -> bool {
         self.wants_screenshot || (self.wants_recording && has_moved)
     }
 
-    /// Takes a picture of the scene called `name`.
+    /// Takes a frame of the scene called `name`.
     pub fn take(&mut self, name: &str, size: [u32; 2], rgba: &[u8], has_moved: bool) {
         if std::mem::take(&mut self.wants_screenshot) {
             let (path, picture) = (self.new_path(name, "png"), Picture::new(size, rgba.into()));
@@ -78,7 +78,7 @@ impl Captures {
     }
 
     /// A file that has been written, or a failure.
-    pub fn finished(&mut self) -> Option<Result<PathBuf>> {
+    pub fn take_finished(&mut self) -> Option<Result<PathBuf>> {
         self.failures.pop().map(Err).or_else(|| {
             let index = self.writers.iter().position(JoinHandle::is_finished)?;
             Some(outcome_of(self.writers.remove(index)))
@@ -125,7 +125,7 @@ impl Captures {
     /// The first numbered name that is free in the current folder.
     fn new_path(&mut self, name: &str, extension: &str) -> PathBuf {
         let mut paths = (1..).map(|number| PathBuf::from(format!("{name}-{number}.{extension}")));
-        let is_free = |path: &PathBuf| !path.exists() && self.promised.insert(path.clone());
+        let is_free = |path: &PathBuf| !path.exists() && self.reserved_paths.insert(path.clone());
         paths.find(is_free).unwrap_or_default()
     }
 

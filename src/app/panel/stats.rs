@@ -1,4 +1,4 @@
-//! Frame times by stage, the live count, the device and the route.
+//! Frame times by phase, the live count, the device and the route.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ const WIDTH: f32 = 200.0;
 /// The figures are means over so many frames.
 const RECENT: usize = 20;
 const COUNT_EVERY: Duration = Duration::from_millis(250);
-const STAGES: [(&str, Color32); 4] = [
+const PHASES: [(&str, Color32); 4] = [
     ("simulate", ACCENT),
     ("draw", Color32::from_rgb(94, 170, 255)),
     ("panel", Color32::from_rgb(178, 140, 255)),
@@ -22,7 +22,7 @@ const STAGES: [(&str, Color32); 4] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Stage {
+pub(super) enum FramePhase {
     Simulate,
     Draw,
     Panel,
@@ -31,21 +31,21 @@ pub(super) enum Stage {
 
 #[derive(Default)]
 pub(super) struct Stats {
-    /// The milliseconds of each stage, oldest frame first.
+    /// The milliseconds of each phase, oldest frame first.
     frames: VecDeque<[f32; 4]>,
     frame: [f32; 4],
-    stage_start: Option<Instant>,
+    phase_start: Option<Instant>,
     live: Option<(u64, Instant)>,
 }
 
 impl Stats {
     pub fn begin(&mut self) {
-        self.stage_start = Some(Instant::now());
+        self.phase_start = Some(Instant::now());
     }
 
-    pub fn end(&mut self, stage: Stage) {
-        let start = self.stage_start.replace(Instant::now());
-        self.frame[stage as usize] = start.map_or(0.0, |start| start.elapsed().as_secs_f32() * 1e3);
+    pub fn end(&mut self, phase: FramePhase) {
+        let start = self.phase_start.replace(Instant::now());
+        self.frame[phase as usize] = start.map_or(0.0, |start| start.elapsed().as_secs_f32() * 1e3);
     }
 
     /// Adds the frame to the plot.
@@ -69,8 +69,8 @@ impl Stats {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.spacing_mut().interact_size.y = 12.0;
         let recent = || self.frames.iter().rev().take(RECENT);
-        let mean = |stage: usize| {
-            recent().map(|frame| frame[stage]).fold(0.0, |a, b| a + b)
+        let mean = |phase: usize| {
+            recent().map(|frame| frame[phase]).fold(0.0, |a, b| a + b)
                 / recent().len().max(1) as f32
         };
         ui.horizontal(|ui| {
@@ -82,14 +82,14 @@ impl Stats {
         });
         self.plot(ui);
         let (legend, _) = ui.allocate_exact_size(vec2(WIDTH, 28.0), Sense::hover());
-        for (stage, (name, color)) in STAGES.into_iter().enumerate() {
-            let at = legend.min + vec2((stage % 2) as f32 * 106.0, 7.0 + (stage / 2) as f32 * 14.0);
+        for (phase, (name, color)) in PHASES.into_iter().enumerate() {
+            let at = legend.min + vec2((phase % 2) as f32 * 106.0, 7.0 + (phase / 2) as f32 * 14.0);
             let text = |x, anchor, text: String| {
                 ui.painter().text(at + vec2(x, 0.0), anchor, text, FontId::proportional(11.0), DIM);
             };
             ui.painter().circle_filled(at + vec2(3.0, 0.0), 3.0, color);
             text(10.0, Align2::LEFT_CENTER, name.into());
-            text(94.0, Align2::RIGHT_CENTER, format!("{:.2}", mean(stage)));
+            text(94.0, Align2::RIGHT_CENTER, format!("{:.2}", mean(phase)));
         }
         let route = format!("{} route, {}", interop.route(), interop.gl().backend());
         for line in [&interop.cl().device().info().name, &route] {
@@ -111,7 +111,7 @@ impl Stats {
         let mut mesh = egui::Mesh::default();
         for (age, frame) in self.frames.iter().rev().enumerate() {
             let (right, mut bottom) = (rect.right() - age as f32 * width, rect.bottom());
-            for (time, (_, color)) in frame.iter().zip(STAGES) {
+            for (time, (_, color)) in frame.iter().zip(PHASES) {
                 let above = bottom - time / top * rect.height();
                 mesh.add_colored_rect(
                     Rect::from_x_y_ranges(right - width..=right, above..=bottom),

@@ -1,7 +1,7 @@
 //! Runs small copies of a scene where nobody sees them.
 //!
 //! Some drivers compile a kernel again at its first launch, and some kernels and shaders are built
-//! for the first picture. After a rehearsal they all come from a cache.
+//! for the first frame. After a warm-up they all come from a cache.
 
 use std::time::Instant;
 
@@ -13,26 +13,26 @@ use crate::sim::Quiet;
 use crate::world::Prepared;
 use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
 
-pub(super) struct Rehearsal<'a> {
-    stage: &'a Interop,
+pub(super) struct WarmUp<'a> {
+    interop: &'a Interop,
     scene: &'a Scene,
     assets: &'a [Assets],
-    picture: Offscreen,
+    offscreen: Offscreen,
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> WarmUp<'a> {
     pub fn new(
-        stage: &'a Interop,
+        interop: &'a Interop,
         scene: &'a Scene,
         assets: &'a [Assets],
         size: [u32; 2],
     ) -> Result<Self> {
-        let picture = Offscreen::new(stage, size.map(|side| side.max(1)), 1)?;
-        Ok(Self { stage, scene, assets, picture })
+        let offscreen = Offscreen::new(interop, size.map(|side| side.max(1)), 1)?;
+        Ok(Self { interop, scene, assets, offscreen })
     }
 
     /// Launches what the window will, and returns the seconds of a frame with next to no particles.
-    pub fn warm_up(&mut self) -> Result<f64> {
+    pub fn run(&mut self) -> Result<f64> {
         let _quiet = Quiet::begin();
         let mut world = self.world(TRIAL_SCALE / 64.0)?;
         // An emitter may not be due yet.
@@ -44,9 +44,9 @@ impl<'a> Rehearsal<'a> {
     /// The share of the scene's particles that keeps the window fluid.
     pub fn fitting_share(&mut self) -> Result<f64> {
         let _quiet = Quiet::begin();
-        let is_cpu = self.stage.gl().is_software()
-            || self.stage.cl().device().info().kind == DeviceKind::Cpu;
-        let fixed = self.warm_up()?;
+        let is_cpu = self.interop.gl().is_software()
+            || self.interop.cl().device().info().kind == DeviceKind::Cpu;
+        let fixed = self.run()?;
         let (mut scale, mut fitting) = (TRIAL_SCALE, TRIAL_SCALE / 4.0);
         for _ in 0..4 {
             let next = match self.world(scale).and_then(|world| self.frame_seconds(world)) {
@@ -66,8 +66,8 @@ impl<'a> Rehearsal<'a> {
     fn world(&self, share: f64) -> Result<World> {
         let mut scene = self.scene.clone();
         scene.scale *= share;
-        let prepared = Prepared::new(self.stage.cl(), &scene, self.assets)?;
-        prepared.into_world(self.stage, &scene, self.assets)
+        let prepared = Prepared::new(self.interop.cl(), &scene, self.assets)?;
+        prepared.into_world(self.interop, &scene, self.assets)
     }
 
     fn frame_seconds(&mut self, mut world: World) -> Result<f64> {
@@ -75,9 +75,9 @@ impl<'a> Rehearsal<'a> {
         for _ in 0..3 {
             let start = Instant::now();
             world.step()?;
-            self.picture.draw(&mut world)?;
-            self.picture.develop(PixelFormat::Srgb8)?;
-            self.stage.gl().finish();
+            self.offscreen.draw(&mut world)?;
+            self.offscreen.develop(PixelFormat::Srgb8)?;
+            self.interop.gl().finish();
             fastest = fastest.min(start.elapsed().as_secs_f64());
         }
         Ok(fastest)
