@@ -1,15 +1,26 @@
-//! Turns the pointer's events into moves of the camera, and places in the world.
+//! What the keys and the pointer control: the camera, the tools and full screen.
 
 use glam::{Vec2, Vec3};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::window::Fullscreen;
 
-use super::player::Tool;
+use crate::platform::Window;
 use crate::{Camera, World};
 
 /// The turn for a drag over the window's height.
 const DEGREES_PER_HEIGHT: f32 = 200.0;
 const ZOOM_PER_NOTCH: f32 = 1.12;
 const PIXELS_PER_NOTCH: f32 = 50.0;
+
+/// What the left button does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Tool {
+    #[default]
+    Orbit,
+    Attract,
+    Repel,
+    Emit,
+}
 
 #[derive(Default)]
 pub(super) struct Controls {
@@ -82,4 +93,9 @@ impl Controls {
             _ => {}
         }
     }
+}
+
+pub(super) fn toggle_fullscreen(window: &Window) {
+    let window = window.winit();
+    window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::controls::Controls;
+use super::controls::{Controls, Tool};
 use super::pace;
 use super::session::Session;
 use crate::platform::Window;
@@ -15,16 +15,6 @@ const EMISSION: f64 = 0.1;
 /// The pointer's pull in heights of the frame a second squared, and its reach in heights.
 const PULL: f32 = 2.5;
 const REACH: f32 = 0.25;
-
-/// What the left button does.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Tool {
-    #[default]
-    Orbit,
-    Attract,
-    Repel,
-    Emit,
-}
 
 pub(super) struct Player {
     pub session: Session,

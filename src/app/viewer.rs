@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::ControlFlow;
 use winit::keyboard::{Key, NamedKey};
-use winit::window::Fullscreen;
 
 use super::Options;
+use super::controls::{Tool, toggle_fullscreen};
 use super::panel::Panel;
-use super::player::{Player, TimeStep, Tool};
+use super::player::{Player, TimeStep};
 use super::session::Session;
 use crate::platform::event_loop::{ForcedQuit, Screen, WindowApp};
-use crate::platform::{Window, shutdown};
+use crate::platform::shutdown;
 use crate::{Renderer, Result, Scene};
 
 /// A recorded frame is asked for this many seconds early, so that vsync does not hold it up.
@@ -225,9 +225,4 @@ impl Drop for Viewer {
             }
         }
     }
-}
-
-pub(super) fn toggle_fullscreen(window: &Window) {
-    let window = window.winit();
-    window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
 }

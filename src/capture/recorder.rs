@@ -11,7 +11,7 @@ use super::picture::{check_size, pixel_count};
 use super::pool::Pool;
 use super::schedule::Schedule;
 use super::still;
-use super::video::Video;
+use super::video::{Codec, Video, VideoSettings};
 use crate::platform::shutdown;
 use crate::{Error, Place, Result, atomic_file};
 
@@ -110,24 +110,33 @@ impl Recorder {
         let mut schedule = Schedule::every(stride, &options.frames);
         let shown_for = options.frame_time * stride as f64;
 
-        let sink = if let Some(grid) = options.flipbook {
-            let sheet = Flipbook::new(grid, options.size, format.pixel_bytes()).map_err(mistake)?;
-            schedule = Schedule::spread(pixel_count(grid) as u64, &options.frames);
+        let video = |codec| {
             check_writable(path)?;
-            Sink::Flipbook(sheet)
-        } else if format.is_animated() {
-            check_writable(path)?;
-            match format {
-                FileFormat::Gif => {
-                    Animation::new(path, options.size, shown_for).map(Sink::Animation)
-                }
-                _ => Video::new(path, format, options, shown_for).map(Sink::Video),
+            let Options { size, transparent, ref ffmpeg, .. } = *options;
+            let settings =
+                VideoSettings { ffmpeg, codec, size, frame_time: shown_for, transparent };
+            Video::new(path, &settings).map(Sink::Video).map_err(failure)
+        };
+        let sink = match (format, options.flipbook) {
+            (FileFormat::Png | FileFormat::Exr, Some(grid)) => {
+                let flipbook = Flipbook::new(grid, options.size, format.pixel_bytes());
+                let flipbook = flipbook.map_err(mistake)?;
+                schedule = Schedule::spread(pixel_count(grid) as u64, &options.frames);
+                check_writable(path)?;
+                Sink::Flipbook(flipbook)
             }
-            .map_err(failure)?
-        } else {
-            let names = Names::new(path, schedule.count)?;
-            check_writable(names.of(options.frames.start))?;
-            Sink::Stills(names, Pool::for_frames(pixel_count(options.size) * format.pixel_bytes()))
+            (FileFormat::Png | FileFormat::Exr, None) => {
+                let names = Names::new(path, schedule.count)?;
+                check_writable(names.of(options.frames.start))?;
+                let frame_bytes = pixel_count(options.size) * format.pixel_bytes();
+                Sink::Stills(names, Pool::for_frames(frame_bytes))
+            }
+            (FileFormat::Gif, _) => {
+                check_writable(path)?;
+                Sink::Animation(Animation::new(path, options.size, shown_for).map_err(failure)?)
+            }
+            (FileFormat::Mp4, _) => video(Codec::H264)?,
+            (FileFormat::WebM, _) => video(Codec::Vp9)?,
         };
         Ok(Self { path: path.into(), format, options: options.clone(), schedule, added: 0, sink })
     }
@@ -233,8 +242,11 @@ fn write_still(
     rgba: &[u8],
     alpha: bool,
 ) -> Result<()> {
-    atomic_file::write(path, |out| match format {
-        FileFormat::Exr => still::write_exr(out, size, rgba),
-        _ => still::write_png(out, size, rgba, alpha, png::Compression::Fast),
+    atomic_file::write(path, |out| {
+        if format == FileFormat::Exr {
+            still::write_exr(out, size, rgba)
+        } else {
+            still::write_png(out, size, rgba, alpha, png::Compression::Fast)
+        }
     })
 }

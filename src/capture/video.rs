@@ -10,14 +10,31 @@ use std::time::Duration;
 
 use tempfile::TempPath;
 
+use super::draft;
 use super::pool::Pool;
-use super::{FileFormat, Options, draft};
 use crate::platform::shutdown::{self, Cleanup};
 
 /// Converts and labels the colours. Left to guess, players shift hues and crush dark glows.
 const COLOR_FILTERS: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+bicubic,\
     setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 const EXIT_POLL: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Copy)]
+pub(super) enum Codec {
+    /// In an MP4 file.
+    H264,
+    /// In a WebM file.
+    Vp9,
+}
+
+pub(super) struct VideoSettings<'a> {
+    pub ffmpeg: &'a Path,
+    pub codec: Codec,
+    pub size: [u32; 2],
+    /// The seconds that a frame is shown for.
+    pub frame_time: f64,
+    pub transparent: bool,
+}
 
 /// The fields drop in this order: ffmpeg's end frees the writer, and then the draft can go.
 pub(super) struct Video {
@@ -29,16 +46,11 @@ pub(super) struct Video {
 }
 
 impl Video {
-    pub fn new(
-        path: &Path,
-        format: FileFormat,
-        options: &Options,
-        frame_time: f64,
-    ) -> io::Result<Self> {
+    pub fn new(path: &Path, settings: &VideoSettings) -> io::Result<Self> {
         let (draft, _cleanup) = draft::beside(path)?;
         let draft = draft.into_temp_path();
         let log = tempfile::tempfile()?;
-        let mut command = command(&draft, format, options, frame_time);
+        let mut command = command(&draft, settings);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?);
         // Ctrl-C then reaches this program alone, which ends ffmpeg and removes the draft.
         #[cfg(unix)]
@@ -49,7 +61,7 @@ impl Video {
                 "video needs ffmpeg, and `{}` does not start: {cause}. Install it (`apt install \
                  ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`), or write a .gif or \
                  numbered .png files, which need nothing",
-                options.ffmpeg.display()
+                settings.ffmpeg.display()
             ))
         })?;
         let input = Arc::new(process.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?);
@@ -72,22 +84,28 @@ impl Video {
     }
 }
 
-fn command(draft: &Path, format: FileFormat, options: &Options, frame_time: f64) -> Command {
-    let [width, height] = options.size;
-    let mut command = Command::new(&options.ffmpeg);
+fn command(draft: &Path, settings: &VideoSettings) -> Command {
+    let [width, height] = settings.size;
+    let mut command = Command::new(settings.ffmpeg);
     command.args("-nostdin -y -xerror -loglevel level+error -f rawvideo -pix_fmt rgba".split(' '));
     command.args(["-video_size", &format!("{width}x{height}")]);
-    command.args(["-framerate", &format!("{:.6}", frame_time.recip()), "-i", "pipe:0", "-vf"]);
+    command.args([
+        "-framerate",
+        &format!("{:.6}", settings.frame_time.recip()),
+        "-i",
+        "pipe:0",
+        "-vf",
+    ]);
     // Colour is stored for squares of four pixels, so an odd side repeats its last pixel.
     let (right, bottom) = (width % 2, height % 2);
     command.arg(format!(
         "pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,\
          {COLOR_FILTERS}"
     ));
-    command.args(["-pix_fmt", if options.transparent { "yuva420p" } else { "yuv420p" }]);
-    let codec = match format {
-        FileFormat::Mp4 => "-c:v libx264 -crf 16 -movflags +faststart -f mp4",
-        _ => "-c:v libvpx-vp9 -crf 22 -b:v 0 -row-mt 1 -cpu-used 4 -f webm",
+    command.args(["-pix_fmt", if settings.transparent { "yuva420p" } else { "yuv420p" }]);
+    let codec = match settings.codec {
+        Codec::H264 => "-c:v libx264 -crf 16 -movflags +faststart -f mp4",
+        Codec::Vp9 => "-c:v libvpx-vp9 -crf 22 -b:v 0 -row-mt 1 -cpu-used 4 -f webm",
     };
     command.args(codec.split(' '));
     // With the protocol named, no folder's name can be taken for an option or an address.

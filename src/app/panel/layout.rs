@@ -7,8 +7,8 @@ use egui::{
 use super::actions::{Action, SPEEDS, is_edited};
 use super::theme::{self, ACCENT, GAP, Icon, icon_button, row};
 use super::{Panel, overlays};
-use crate::app::player::{Player, Tool};
-use crate::app::viewer::toggle_fullscreen;
+use crate::app::controls::{Tool, toggle_fullscreen};
+use crate::app::player::Player;
 use crate::platform::Window;
 
 const SIDE_WIDTH: f32 = 272.0;
