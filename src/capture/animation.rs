@@ -39,7 +39,7 @@ impl Animation {
     }
 
     pub fn add(&mut self, rgba: Vec<u8>) -> io::Result<()> {
-        while let Some(frame) = self.pool.due() {
+        while let Some(frame) = self.pool.pop_due() {
             self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(cause)?;
         }
         // Rounding the times, and not the delays, keeps errors from adding up.
@@ -58,7 +58,7 @@ impl Animation {
 
     /// Gives the whole file the name `path`.
     pub fn finish(mut self, path: &Path) -> io::Result<()> {
-        while let Some(frame) = self.pool.oldest() {
+        while let Some(frame) = self.pool.wait_oldest() {
             self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(cause)?;
         }
         self.encoder.into_inner().map_err(cause)?.into_inner()?.persist(path)?;

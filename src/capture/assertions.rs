@@ -13,6 +13,7 @@ use crate::{Result, Scene, interop};
 ///
 /// If a frame fails, or the scene cannot run.
 #[track_caller]
+#[doc(alias("golden image", "snapshot test"))]
 pub fn assert_frames(path: impl AsRef<Path>) {
     let run = |path: &Path| {
         let scene = Scene::load(path)?;
@@ -23,12 +24,13 @@ pub fn assert_frames(path: impl AsRef<Path>) {
 
 /// Compares `picture` with the PNG file `reference`, at the default tolerance.
 ///
-/// With `EMBERGLOW_UPDATE=1` in the environment, a picture that fails becomes the reference.
+/// With `EMBERGLOW_UPDATE=1` in the environment, an image that fails becomes the reference.
 ///
 /// # Panics
 ///
 /// If it differs or is blank, or the reference is missing.
 #[track_caller]
+#[doc(alias("assert_image", "golden image"))]
 pub fn assert_picture(picture: &Picture, reference: impl AsRef<Path>) {
     assert_passed(check().picture(picture, reference).map(|outcome| vec![outcome]));
 }

@@ -1,4 +1,4 @@
-//! Judges a picture by its reference file, and leaves the evidence beside that.
+//! Compares an image with its reference file, and saves a failure and its diff beside that.
 
 use std::fmt;
 use std::io::ErrorKind;
@@ -8,17 +8,18 @@ use super::Picture;
 use super::compare::{self, Difference};
 use crate::{Error, Result};
 
-/// The rules for comparing a picture with its reference.
+/// The rules for comparing an image with its reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("golden image", "snapshot test"))]
 pub struct Check {
     /// The highest [`Difference::score`] that passes; 1 by default.
     pub tolerance: f64,
     /// Pass only the same pixels, byte for byte.
     pub exact: bool,
-    /// Let a picture of one colour pass, and be accepted.
+    /// Let an image of one colour pass, and be accepted.
     pub allow_blank: bool,
-    /// Make a picture that fails the new reference. References that pass are left alone.
+    /// Make an image that fails the new reference. References that pass are left alone.
     pub update: bool,
 }
 
@@ -36,25 +37,23 @@ impl Check {
     pub fn picture(&self, actual: &Picture, reference: impl AsRef<Path>) -> Result<Outcome> {
         let reference = reference.as_ref();
         let expected = Picture::load(reference);
-        let mut verdict = self.judge(&expected, actual);
+        let mut verdict = self.verdict_for(&expected, actual);
         if self.update && !verdict.passed() && verdict != Verdict::Blank {
             actual.save(reference)?;
             verdict = Verdict::Updated;
         }
-        let diff = match (&verdict, &expected) {
-            (Verdict::Differs(_), Ok(expected)) => Some(compare::diff_picture(expected, actual)),
-            _ => None,
-        };
+        let compared = expected.ok().filter(|_| matches!(verdict, Verdict::Differs(_)));
+        let diff = compared.map(|expected| compare::diff_image(&expected, actual));
         let failed = (!verdict.passed()).then_some(actual);
         Ok(Outcome {
-            actual: keep(failed, reference.with_extension("actual.png"))?,
-            diff: keep(diff.as_ref(), reference.with_extension("diff.png"))?,
+            actual: save_or_remove(failed, reference.with_extension("actual.png"))?,
+            diff: save_or_remove(diff.as_ref(), reference.with_extension("diff.png"))?,
             reference: reference.into(),
             verdict,
         })
     }
 
-    fn judge(&self, expected: &Result<Picture>, actual: &Picture) -> Verdict {
+    fn verdict_for(&self, expected: &Result<Picture>, actual: &Picture) -> Verdict {
         if !self.allow_blank && compare::is_blank(actual) {
             return Verdict::Blank;
         }
@@ -74,10 +73,10 @@ impl Check {
     }
 }
 
-/// Saves `picture` at `path`, or with none removes what an earlier run left there.
-fn keep(picture: Option<&Picture>, path: PathBuf) -> Result<Option<PathBuf>> {
-    match picture {
-        Some(picture) => picture.save(&path).map(|()| Some(path)),
+/// Saves `image` at `path`, or with none removes what an earlier run left there.
+fn save_or_remove(image: Option<&Picture>, path: PathBuf) -> Result<Option<PathBuf>> {
+    match image {
+        Some(image) => image.save(&path).map(|()| Some(path)),
         None if path.exists() => match std::fs::remove_file(&path) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
                 Err(Error::file("remove", path, cause))
@@ -88,7 +87,7 @@ fn keep(picture: Option<&Picture>, path: PathBuf) -> Result<Option<PathBuf>> {
     }
 }
 
-/// What a [`Check`] found. `Display` gives the reference, the verdict and the evidence.
+/// What a [`Check`] found. `Display` gives the reference, the verdict and the files saved.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[must_use = "a check that nobody looks at cannot fail"]
@@ -97,9 +96,9 @@ pub struct Outcome {
     pub reference: PathBuf,
     /// Whether it passed, and why.
     pub verdict: Verdict,
-    /// Where a picture that failed was saved.
+    /// Where an image that failed was saved.
     pub actual: Option<PathBuf>,
-    /// Where the picture of the differences was saved.
+    /// Where the image of the differences was saved.
     pub diff: Option<PathBuf>,
 }
 
@@ -115,7 +114,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// Why a picture passed or failed.
+/// Why an image passed or failed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -134,15 +133,15 @@ pub enum Verdict {
     WrongSize {
         /// The size of the reference.
         expected: [u32; 2],
-        /// The size of the picture.
+        /// The size of the image.
         actual: [u32; 2],
     },
-    /// The picture is one colour, so it would pass with every particle lost.
+    /// The image is one colour, so it would pass with every particle lost.
     Blank,
 }
 
 impl Verdict {
-    /// Whether the picture matches or has become the reference.
+    /// Whether the image matches or has become the reference.
     pub fn passed(&self) -> bool {
         matches!(self, Self::Matches(_) | Self::Updated)
     }

@@ -1,6 +1,6 @@
-//! How far a picture is from its reference, in ways that drivers' rounding hardly moves.
+//! How far an image is from its reference, in ways that drivers' rounding hardly moves.
 //!
-//! A mean error over a mostly dark picture would hide lost particles, so the measures are
+//! A mean error over a mostly dark image would hide lost particles, so the measures are
 //! relative to what stands out from the background. Scenery stands out too, so [`Spots`] counts
 //! the changes that are too small a share of that.
 
@@ -20,7 +20,7 @@ const CHANGED_LIMIT: f64 = 0.02;
 const CHANGED_FLOOR: f64 = 2.0;
 /// The share by which the total light of a channel may change.
 const LIGHT_LIMIT: f64 = 0.01;
-/// The side of the squares that catch a small loss in a full picture.
+/// The side of the squares that catch a small loss in a full image.
 const PATCH_SIDE: usize = 8;
 /// The levels by which the mean of such a square may change: two white points, and not three.
 const PATCH_LIMIT: f64 = 10.0;
@@ -33,9 +33,9 @@ pub struct Difference {
     pub unequal_pixels: usize,
     /// The pixels that differ by more than 8 levels of 255.
     pub changed_pixels: usize,
-    /// The pixels that are more than 8 levels from the background, in either picture.
+    /// The pixels that are more than 8 levels from the background, in either image.
     pub lit_pixels: usize,
-    /// The greatest gain or loss of a channel's total, as a share of the light in the picture.
+    /// The greatest gain or loss of a channel's total, as a share of the light in the image.
     pub light: f64,
     /// The greatest change in the mean of an 8×8 square, in levels.
     pub patch: f64,
@@ -111,14 +111,14 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Whether the picture is one colour, give or take rounding.
-pub(super) fn is_blank(picture: &Picture) -> bool {
-    let background = background(picture);
-    picture.pixels().iter().all(|&pixel| distance(premultiplied(pixel), background) <= 2 * ROUNDING)
+/// Whether the image is one colour, give or take rounding.
+pub(super) fn is_blank(image: &Picture) -> bool {
+    let background = background(image);
+    image.pixels().iter().all(|&pixel| distance(premultiplied(pixel), background) <= 2 * ROUNDING)
 }
 
 /// The reference in dim grey, with orange where `actual` is darker and blue where it is lighter.
-pub(super) fn diff_picture(expected: &Picture, actual: &Picture) -> Picture {
+pub(super) fn diff_image(expected: &Picture, actual: &Picture) -> Picture {
     let mark = |(&old, &new): (&[u8; 4], &[u8; 4])| {
         let unequal = old != new;
         let (old, new) = (premultiplied(old), premultiplied(new));
@@ -135,9 +135,9 @@ pub(super) fn diff_picture(expected: &Picture, actual: &Picture) -> Picture {
 }
 
 /// The commonest level of each channel.
-fn background(picture: &Picture) -> Levels {
+fn background(image: &Picture) -> Levels {
     let mut counts = [[0u32; 256]; 4];
-    for &pixel in picture.pixels() {
+    for &pixel in image.pixels() {
         for (counts, level) in counts.iter_mut().zip(premultiplied(pixel)) {
             counts[level as usize] += 1;
         }

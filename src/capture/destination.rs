@@ -34,7 +34,7 @@ impl FileFormat {
             Some("webm") => Ok(Self::WebM),
             _ => Err(Error::input(
                 Place::named(path),
-                "pictures are saved as .png, .exr, .gif, .mp4 or .webm; end the name with one",
+                "frames are saved as .png, .exr, .gif, .mp4 or .webm; end the name with one",
             )),
         }
     }
@@ -71,7 +71,7 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 
 /// The name of each still: a path whose last part may hold `%d` or `%04d`.
 #[derive(Debug)]
-pub(super) struct Names {
+pub(super) struct FileNames {
     path: PathBuf,
     pattern: Option<Pattern>,
 }
@@ -105,7 +105,7 @@ impl Pattern {
     }
 }
 
-impl Names {
+impl FileNames {
     /// Names for `count` stills.
     pub fn new(path: &Path, count: u64) -> Result<Self> {
         let error = |message: String| Error::input(Place::named(path), message);
@@ -142,7 +142,9 @@ mod tests {
     use super::*;
 
     fn name(pattern: &str, count: u64) -> Option<String> {
-        Names::new(Path::new(pattern), count).ok().map(|names| names.of(42).display().to_string())
+        FileNames::new(Path::new(pattern), count)
+            .ok()
+            .map(|names| names.of(42).display().to_string())
     }
 
     #[test]

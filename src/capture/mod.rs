@@ -1,4 +1,4 @@
-//! Pictures and video with no window, and tests that compare frames with reference pictures.
+//! Images and video with no window, and tests that compare frames with reference images.
 //!
 //! A [`Recorder`] writes frames to files, and a [`Runner`] draws single [`Picture`]s. In a
 //! `#[test]`, [`assert_frames`] and [`assert_picture`] compare them with references; they rest on
@@ -34,7 +34,7 @@ mod record;
 mod recorder;
 mod report;
 mod runner;
-mod schedule;
+mod selection;
 mod spots;
 mod still;
 mod video;
@@ -51,5 +51,5 @@ pub use recorder::{Options, Recorder};
 pub use report::Report;
 pub use runner::Runner;
 
-/// The longest side of a picture, in pixels: 16,384.
+/// The longest side of an image, in pixels: 16,384.
 pub const MAX_SIDE: u32 = crate::files::MAX_SIDE;

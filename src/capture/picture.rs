@@ -1,4 +1,4 @@
-//! A picture in memory, as a screen shows it.
+//! An image in memory, as a screen shows it.
 
 use std::fmt;
 use std::path::Path;
@@ -10,6 +10,7 @@ use crate::{Error, Result, atomic_file};
 
 /// 8-bit sRGB pixels with straight alpha, top row first.
 #[derive(Clone, PartialEq, Eq)]
+#[doc(alias("image", "frame", "screenshot"))]
 pub struct Picture {
     pub(super) size: [u32; 2],
     pub(super) rgba: Vec<u8>,
@@ -18,12 +19,12 @@ pub struct Picture {
 impl Picture {
     /// Takes four bytes for each pixel. A side is 1 to [`MAX_SIDE`] pixels.
     pub fn new(size: [u32; 2], rgba: Vec<u8>) -> Result<Self> {
-        let mistake = |message| Error::misuse("Picture::new", message);
-        check_size(size).map_err(mistake)?;
+        let error = |message| Error::misuse("Picture::new", message);
+        check_size(size).map_err(error)?;
         let needed = pixel_count(size) * 4;
         if rgba.len() != needed {
             let ([width, height], given) = (size, rgba.len());
-            return Err(mistake(format!("{width}x{height} needs {needed} bytes, not {given}")));
+            return Err(error(format!("{width}x{height} needs {needed} bytes, not {given}")));
         }
         Ok(Self { size, rgba })
     }

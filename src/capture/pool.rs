@@ -28,12 +28,12 @@ impl<T: Send + 'static> Pool<T> {
     }
 
     /// The result of the oldest job if that is done, or must be waited for to make room.
-    pub fn due(&mut self) -> Option<T> {
+    pub fn pop_due(&mut self) -> Option<T> {
         let full = self.running.len() >= self.limit;
-        if full || self.running.front()?.is_finished() { self.oldest() } else { None }
+        if full || self.running.front()?.is_finished() { self.wait_oldest() } else { None }
     }
 
-    /// Starts `job`. Empty [`due`](Self::due) first.
+    /// Starts `job`. Empty [`pop_due`](Self::pop_due) first.
     pub fn start(&mut self, job: impl FnOnce() -> T + Send + 'static) -> io::Result<()> {
         debug_assert!(self.running.len() < self.limit);
         self.running.push_back(thread::Builder::new().name("encoder".into()).spawn(job)?);
@@ -41,7 +41,7 @@ impl<T: Send + 'static> Pool<T> {
     }
 
     /// Waits for the oldest job.
-    pub fn oldest(&mut self) -> Option<T> {
+    pub fn wait_oldest(&mut self) -> Option<T> {
         let result = self.running.pop_front()?.join();
         Some(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
@@ -65,17 +65,17 @@ mod tests {
         let (done, wait) = mpsc::channel();
         let mut pool = Pool::new(2);
         pool.start(move || wait.recv().map(|()| "first").unwrap()).unwrap();
-        assert_eq!(pool.due(), None);
+        assert_eq!(pool.pop_due(), None);
         pool.start(move || done.send(()).map(|()| "second").unwrap()).unwrap();
-        assert_eq!(pool.due(), Some("first"));
-        assert_eq!([pool.oldest(), pool.oldest()], [Some("second"), None]);
+        assert_eq!(pool.pop_due(), Some("first"));
+        assert_eq!([pool.wait_oldest(), pool.wait_oldest()], [Some("second"), None]);
     }
 
     #[test]
     fn frames_in_flight_are_bounded_and_none_outlives_the_pool() {
         let (frame, mut pool) = (Arc::new(()), Pool::new(3));
         for _ in 0..200 {
-            while pool.due().is_some() {}
+            while pool.pop_due().is_some() {}
             let held = Arc::clone(&frame);
             pool.start(move || held).unwrap();
             assert!(Arc::strong_count(&frame) <= 1 + 3);

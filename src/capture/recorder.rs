@@ -1,15 +1,15 @@
-//! Writes a range of frames as stills, a sheet, an animation or a video.
+//! Writes a range of frames as stills, a sprite sheet, an animation or a video.
 
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::animation::Animation;
-use super::destination::{FileFormat, Names, check_writable};
+use super::destination::{FileFormat, FileNames, check_writable};
 use super::flipbook::Flipbook;
 use super::picture::{check_size, pixel_count};
 use super::pool::Pool;
-use super::schedule::Schedule;
+use super::selection::FrameSelection;
 use super::still;
 use super::video::{Codec, Video, VideoSettings};
 use crate::platform::shutdown;
@@ -29,7 +29,8 @@ pub struct Options {
     pub frame_time: f64,
     /// Keep the alpha channel.
     pub transparent: bool,
-    /// Write one sheet of this many columns and rows, with frames spread evenly over the range.
+    /// Write one sprite sheet of this many columns and rows, with frames spread evenly over the range.
+    #[doc(alias("sprite sheet", "atlas"))]
     pub flipbook: Option<[u32; 2]>,
     /// The program that encodes video; by default `ffmpeg`, found on the `PATH`.
     pub ffmpeg: PathBuf,
@@ -62,7 +63,7 @@ impl Options {
         } else if self.transparent && !format.has_alpha() {
             "this format cannot hold a transparent background; use .png, .exr or .webm".into()
         } else if self.flipbook.is_some() && format.is_animated() {
-            "a flipbook is one picture; use .png or .exr".into()
+            "a flipbook is one image; use .png or .exr".into()
         } else {
             return Ok(());
         })
@@ -73,18 +74,18 @@ impl Options {
 /// with their number.
 ///
 /// A file appears only when it is whole. Dropping a recorder before [`finish`](Self::finish) keeps
-/// the stills that it was given, and abandons a sheet, animation or video.
+/// the stills that it was given, and abandons a sprite sheet, animation or video.
 pub struct Recorder {
     path: PathBuf,
     format: FileFormat,
     options: Options,
-    schedule: Schedule,
+    selection: FrameSelection,
     added: u64,
     sink: Sink,
 }
 
 enum Sink {
-    Stills(Names, Pool<Result<()>>),
+    Stills(FileNames, Pool<Result<()>>),
     Flipbook(Flipbook),
     Animation(Animation),
     Video(Video),
@@ -98,16 +99,16 @@ impl Recorder {
     /// is text, as is that of `50%done.png`.
     pub fn create(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        let mistake = |message: String| Error::input(Place::named(path), message);
+        let error = |message: String| Error::input(Place::named(path), message);
         let failure = |cause| Error::file("write", path, cause);
         let format = FileFormat::of(path)?;
-        options.check(format).map_err(mistake)?;
+        options.check(format).map_err(error)?;
 
         let mut stride = options.every;
         if format == FileFormat::Gif {
             stride = stride.saturating_mul(Animation::stride(options.frame_time * stride as f64));
         }
-        let mut schedule = Schedule::every(stride, &options.frames);
+        let mut selection = FrameSelection::every(stride, &options.frames);
         let shown_for = options.frame_time * stride as f64;
 
         let video = |codec| {
@@ -120,13 +121,13 @@ impl Recorder {
         let sink = match (format, options.flipbook) {
             (FileFormat::Png | FileFormat::Exr, Some(grid)) => {
                 let flipbook = Flipbook::new(grid, options.size, format.pixel_bytes());
-                let flipbook = flipbook.map_err(mistake)?;
-                schedule = Schedule::spread(pixel_count(grid) as u64, &options.frames);
+                let flipbook = flipbook.map_err(error)?;
+                selection = FrameSelection::spread(pixel_count(grid) as u64, &options.frames);
                 check_writable(path)?;
                 Sink::Flipbook(flipbook)
             }
             (FileFormat::Png | FileFormat::Exr, None) => {
-                let names = Names::new(path, schedule.count)?;
+                let names = FileNames::new(path, selection.count)?;
                 check_writable(names.of(options.frames.start))?;
                 let frame_bytes = pixel_count(options.size) * format.pixel_bytes();
                 Sink::Stills(names, Pool::for_frames(frame_bytes))
@@ -138,7 +139,7 @@ impl Recorder {
             (FileFormat::Mp4, _) => video(Codec::H264)?,
             (FileFormat::WebM, _) => video(Codec::Vp9)?,
         };
-        Ok(Self { path: path.into(), format, options: options.clone(), schedule, added: 0, sink })
+        Ok(Self { path: path.into(), format, options: options.clone(), selection, added: 0, sink })
     }
 
     /// The format that the path named.
@@ -148,26 +149,26 @@ impl Recorder {
 
     /// How many frames it records in all.
     pub fn frame_count(&self) -> u64 {
-        self.schedule.count
+        self.selection.count
     }
 
     /// The numbers of the frames that it still wants, in order.
     pub fn frames(&self) -> impl Iterator<Item = u64> + use<> {
-        let schedule = self.schedule;
-        (self.added..schedule.count).map(move |index| schedule.frame(index))
+        let selection = self.selection;
+        (self.added..selection.count).map(move |index| selection.frame(index))
     }
 
     /// Takes the next of [`frames`](Self::frames) as RGBA, top row first: half floats for OpenEXR,
     /// and otherwise bytes. It waits only where every encoder is busy, and may report the failure
     /// of an earlier frame.
     pub fn add(&mut self, rgba: Vec<u8>) -> Result<()> {
-        let mistake = |message| Error::misuse("Recorder::add", message);
+        let error = |message| Error::misuse("Recorder::add", message);
         let needed = pixel_count(self.options.size) * self.format.pixel_bytes();
         if rgba.len() != needed {
-            return Err(mistake(format!("a frame has {needed} bytes, not {}", rgba.len())));
+            return Err(error(format!("a frame has {needed} bytes, not {}", rgba.len())));
         }
         let Some(frame) = self.frames().next() else {
-            return Err(mistake(format!("all {} frames have been added", self.added)));
+            return Err(error(format!("all {} frames have been added", self.added)));
         };
         self.added += 1;
         self.encode(frame, rgba).inspect_err(|_| self.sink = Sink::Failed)
@@ -177,7 +178,7 @@ impl Recorder {
         let (format, Options { size, transparent, .. }) = (self.format, &self.options);
         match &mut self.sink {
             Sink::Stills(names, pool) => {
-                std::iter::from_fn(|| pool.due()).collect::<Result<()>>()?;
+                std::iter::from_fn(|| pool.pop_due()).collect::<Result<()>>()?;
                 let (path, size, alpha) = (names.of(frame), *size, *transparent);
                 // Taken here, in the frames' order, so that an interrupted sequence has no gap.
                 let delay = shutdown::delay();
@@ -186,8 +187,8 @@ impl Recorder {
                     write_still(&path, format, size, &rgba, alpha)
                 })
             }
-            Sink::Flipbook(sheet) => {
-                sheet.add(&rgba);
+            Sink::Flipbook(flipbook) => {
+                flipbook.add(&rgba);
                 Ok(())
             }
             Sink::Animation(animation) => animation.add(rgba),
@@ -200,22 +201,30 @@ impl Recorder {
     /// As [`finish`](Self::finish), for a recording whose length was not known.
     #[cfg(feature = "panel")]
     pub(crate) fn finish_early(mut self) -> Result<()> {
-        self.schedule.count = self.added;
+        self.selection.count = self.added;
         self.finish()
     }
 
     /// Waits for the encoders, and puts the file in its place. Every frame must have been added.
     pub fn finish(self) -> Result<()> {
-        let Self { path, format, options, schedule, added, sink } = self;
-        if added < schedule.count {
-            let message = format!("{added} of {} frames have been added", schedule.count);
+        let Self { path, format, options, selection, added, sink } = self;
+        if added < selection.count {
+            let message = format!("{added} of {} frames have been added", selection.count);
             return Err(Error::misuse("Recorder::finish", message));
         }
         match sink {
-            Sink::Stills(_, mut pool) => return std::iter::from_fn(|| pool.oldest()).collect(),
-            Sink::Flipbook(sheet) => {
+            Sink::Stills(_, mut pool) => {
+                return std::iter::from_fn(|| pool.wait_oldest()).collect();
+            }
+            Sink::Flipbook(flipbook) => {
                 let _delay = shutdown::delay();
-                return write_still(&path, format, sheet.size, &sheet.pixels, options.transparent);
+                return write_still(
+                    &path,
+                    format,
+                    flipbook.size,
+                    &flipbook.pixels,
+                    options.transparent,
+                );
             }
             Sink::Animation(animation) => animation.finish(&path),
             Sink::Video(video) => video.finish(&path),

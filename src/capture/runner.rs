@@ -8,8 +8,9 @@ use crate::interop::{self, Interop};
 use crate::platform::Headless;
 use crate::{Error, Offscreen, PixelFormat, Place, Result, Scene, World};
 
-/// A context with no display, for pictures of scenes. Each thread may have its own.
+/// A context with no display, for images of scenes. Each thread may have its own.
 #[derive(Debug)]
+#[doc(alias = "headless")]
 pub struct Runner {
     headless: Headless,
 }
@@ -31,6 +32,7 @@ impl Runner {
     }
 
     /// Runs `scene` from its start, and draws one frame.
+    #[doc(alias("render", "screenshot"))]
     pub fn picture(&self, scene: &Scene, frame: u64, size: [u32; 2]) -> Result<Picture> {
         let mut world = World::new(self.interop(), scene)?;
         world.step_to(frame)?;

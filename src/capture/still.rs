@@ -1,4 +1,4 @@
-//! The two formats of single pictures: PNG and OpenEXR.
+//! The two formats of single images: PNG and OpenEXR.
 
 use std::io::{self, Seek, Write};
 

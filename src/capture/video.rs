@@ -70,14 +70,14 @@ impl Video {
     }
 
     pub fn add(&mut self, rgba: Vec<u8>) -> io::Result<()> {
-        self.encoder.explain(self.writer.oldest())?;
+        self.encoder.explain(self.writer.wait_oldest())?;
         let input = Arc::clone(&self.input);
         self.writer.start(move || (&*input).write_all(&rgba))
     }
 
     /// Gives the whole file the name `path`.
     pub fn finish(mut self, path: &Path) -> io::Result<()> {
-        self.encoder.explain(self.writer.oldest())?;
+        self.encoder.explain(self.writer.wait_oldest())?;
         drop(self.input);
         self.encoder.wait()?;
         Ok(self.draft.persist(path)?)

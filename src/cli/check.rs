@@ -18,7 +18,7 @@ pub struct Check {
 }
 
 impl Check {
-    /// One bad scene does not hide the mistakes of the next.
+    /// One bad scene does not hide the errors of the next.
     pub fn execute(self) -> Result<Status> {
         let mut status = Status::DONE;
         for name in &self.scenes {

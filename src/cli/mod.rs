@@ -1,6 +1,6 @@
 //! The command line: a file for each command, on the library's public API alone.
 //!
-//! Every command reports a mistake in its input ahead of a missing driver.
+//! Every command reports an error in its input ahead of a missing driver.
 
 mod bench;
 mod check;
@@ -49,13 +49,13 @@ struct Arguments {
 enum Command {
     /// Show a scene in a window
     Run(run::Run),
-    /// Write pictures or video, with no display
+    /// Write images or video, with no display
     Render(render::Render),
     /// Write the particles of one frame as .csv or .ply
     Export(export::Export),
-    /// Compare scenes' frames with their reference pictures
+    /// Compare scenes' frames with their reference images
     Test(test::Test),
-    /// Find the mistakes in scenes, with no driver
+    /// Find the errors in scenes, with no driver
     Check(check::Check),
     /// Time a scene
     Bench(bench::Bench),

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use super::{Status, console};
 
 /// The template and the engine's sources, by their paths in the package. `build.rs` lists them.
-const CARRIED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
+const EMBEDDED_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
 /// Where the game keeps its copy of the engine.
 const ENGINE: &str = "engine";
 /// Names that Cargo, Rust or Windows keep for themselves.
@@ -89,7 +89,7 @@ fn package_name(dir: &Path) -> String {
 }
 
 fn text(path: &str) -> String {
-    let bytes = CARRIED.iter().find(|(known, _)| *known == path).map(|(_, bytes)| *bytes);
+    let bytes = EMBEDDED_FILES.iter().find(|(known, _)| *known == path).map(|(_, bytes)| *bytes);
     String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned()
 }
 
@@ -109,7 +109,7 @@ fn files(name: &str, checkout: Option<&str>) -> Result<Files> {
         (None, "Cargo.toml") => Some(library_manifest().map(|it| (format!("{ENGINE}/{path}"), it))),
         (None, _) => Some(Ok((format!("{ENGINE}/{path}"), bytes.into()))),
     };
-    CARRIED.iter().filter_map(file).collect()
+    EMBEDDED_FILES.iter().filter_map(file).collect()
 }
 
 /// The engine's manifest, without what names files that the copy lacks.

@@ -58,7 +58,7 @@ impl SceneOptions {
     }
 
     /// Gives the scene to `work`, which reads the files that it names. They may be huge, so they are
-    /// checked here only where a missing driver would hide a mistake in them.
+    /// checked here only where a missing driver would hide an error in them.
     pub fn run<T>(&self, name: &Path, work: impl FnOnce(Scene) -> Result<T>) -> Result<T> {
         let scene = self.read(name)?;
         work(scene.clone()).or_else(|error| match error {

@@ -12,7 +12,7 @@ use emberglow::{Offscreen, Result, Scene};
 use super::options::{DeviceOptions, SceneOptions};
 use super::{Status, console, values};
 
-/// Most scenes are empty at first, so a picture waits for this long.
+/// Most scenes are empty at first, so an image waits for this long.
 const STILL_SECONDS: f64 = 2.0;
 const CLIP_SECONDS: f64 = 4.0;
 /// A scene with a tiny time step must not make a default take for ever.
@@ -23,10 +23,10 @@ const FLIPBOOK_CELL: [u32; 2] = [256, 256];
 pub struct Render {
     /// A scene file, or a built-in name
     scene: PathBuf,
-    /// A .png, .exr, .gif, .mp4 or .webm file, or numbered pictures such as out/%04d.png
+    /// A .png, .exr, .gif, .mp4 or .webm file, or numbered images such as out/%04d.png
     #[arg(short, long, value_name = "OUT", allow_hyphen_values = true)]
     output: PathBuf,
-    /// One frame [default for a picture: 2 seconds in]
+    /// One frame [default for an image: 2 seconds in]
     #[arg(long, value_name = "N", conflicts_with = "frames")]
     frame: Option<u32>,
     /// Frames A to B, without B [default for animations and flipbooks: 4 seconds, or one turn]
@@ -44,7 +44,7 @@ pub struct Render {
     /// Leave the background transparent
     #[arg(long)]
     transparent: bool,
-    /// Write one sheet of frames, spread evenly over the range
+    /// Write one sprite sheet of frames, spread evenly over the range
     #[arg(long, value_name = "COLUMNSxROWS", value_parser = values::size, conflicts_with_all = ["frame", "every"])]
     flipbook: Option<[u32; 2]>,
     /// Circle the camera around its target, once in this time

@@ -5,7 +5,7 @@ use std::ops::Range;
 use emberglow::capture::MAX_SIDE;
 use emberglow::interop::Route;
 
-/// `WxH`, for a picture or a grid.
+/// `WxH`, for an image or a grid.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     text.split_once(['x', 'X', '×'])

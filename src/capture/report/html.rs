@@ -1,4 +1,4 @@
-//! One page with every picture inside it, failures first.
+//! One page with every image inside it, failures first.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -45,14 +45,14 @@ fn write_failure(out: &mut impl Write, scene: &str, outcome: &Outcome) -> io::Re
         }
     }
     if outcome.diff.is_some() {
-        // The page's script gives this the first two pictures, so that each is stored once.
+        // The page's script gives this the first two images, so that each is stored once.
         writeln!(out, "{}", include_str!("slider.html"))?;
     }
     writeln!(out, "</div>")
 }
 
-fn write_figure(out: &mut impl Write, picture: &Path, caption: &str) -> io::Result<()> {
-    let (data, caption) = (BASE64_STANDARD.encode(std::fs::read(picture)?), escaped(caption));
+fn write_figure(out: &mut impl Write, image: &Path, caption: &str) -> io::Result<()> {
+    let (data, caption) = (BASE64_STANDARD.encode(std::fs::read(image)?), escaped(caption));
     write!(out, r#"<figure><img alt="{caption}" src="data:image/png;base64,{data}">"#)?;
     writeln!(out, "<figcaption>{caption}</figcaption></figure>")
 }

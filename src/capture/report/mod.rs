@@ -53,7 +53,7 @@ impl Report {
         self.cases.iter().filter(|case| case.result.is_err()).count()
     }
 
-    /// Writes a page that needs no other file. It takes the pictures from the outcomes' paths.
+    /// Writes a page that needs no other file. It takes the images from the outcomes' paths.
     pub fn save_html(&self, path: impl AsRef<Path>) -> Result<()> {
         atomic_file::write(path.as_ref(), |out| html::write(out, self))
     }

@@ -250,7 +250,7 @@ fn impossible_recordings_are_refused_at_once() {
         ("a.png", |options| options.flipbook = Some([u32::MAX, 1]), "16384"),
         ("a.png/", |_| {}, "directory"),
         ("a.gif", |options| options.frame_time = f64::NAN, "NaN seconds"),
-        ("a.gif", |options| options.flipbook = Some([2, 2]), "one picture"),
+        ("a.gif", |options| options.flipbook = Some([2, 2]), "one image"),
         ("a.mp4", |options| options.transparent = true, ".webm"),
     ];
     let folder = tempdir().unwrap();

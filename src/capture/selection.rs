@@ -4,13 +4,13 @@ use std::ops::Range;
 
 /// `count` frames from `start`, spread evenly over `span` frames.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Schedule {
+pub(super) struct FrameSelection {
     start: u64,
     span: u128,
     pub count: u64,
 }
 
-impl Schedule {
+impl FrameSelection {
     /// Every `stride`th frame of a range that is not empty.
     pub fn every(stride: u64, frames: &Range<u64>) -> Self {
         let count = (frames.end - frames.start).div_ceil(stride);
@@ -32,8 +32,8 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    fn frames(schedule: Schedule) -> Vec<u64> {
-        (0..schedule.count).map(|index| schedule.frame(index)).collect()
+    fn frames(selection: FrameSelection) -> Vec<u64> {
+        (0..selection.count).map(|index| selection.frame(index)).collect()
     }
 
     #[test]
@@ -42,14 +42,14 @@ mod tests {
         for _ in 0..500 {
             let (start, stride) = (random.u64(..100), random.usize(1..20));
             let range = start..start + random.u64(1..100);
-            let schedule = Schedule::every(stride as u64, &range);
-            assert_eq!(frames(schedule), range.step_by(stride).collect::<Vec<_>>());
+            let selection = FrameSelection::every(stride as u64, &range);
+            assert_eq!(frames(selection), range.step_by(stride).collect::<Vec<_>>());
         }
     }
 
     #[test]
     fn spread_frames_never_repeat() {
-        assert_eq!(frames(Schedule::spread(4, &(10..20))), [10, 12, 15, 17]);
-        assert_eq!(frames(Schedule::spread(4, &(10..13))), [10, 11, 12]);
+        assert_eq!(frames(FrameSelection::spread(4, &(10..20))), [10, 12, 15, 17]);
+        assert_eq!(frames(FrameSelection::spread(4, &(10..13))), [10, 11, 12]);
     }
 }
