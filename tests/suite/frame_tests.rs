@@ -151,9 +151,10 @@ fn a_few_sparks_cannot_go_halve_or_change_colour_in_front_of_scenery() {
     };
     // A floor would hide the canvas, so a ball out of sight takes its place.
     let no_floor = FEW_SPARKS.replace("'plane'", "'sphere', center = [0, 99, 0]");
-    let sceneries: [(_, _, &dyn Fn(&mut Canvas)); 4] = [
-        ("a floor", FEW_SPARKS.into(), &|_| {}),
-        ("a bright sky", FEW_SPARKS.replace("#000000", "#a8d0ff"), &|_| {}),
+    let nothing: &dyn Fn(&mut Canvas) = &|_| {};
+    let sceneries = [
+        ("a floor", FEW_SPARKS.into(), nothing),
+        ("a bright sky", FEW_SPARKS.replace("#000000", "#a8d0ff"), nothing),
         ("noise", no_floor.clone(), &backdrop),
         ("meshes", no_floor, &meshes),
     ];
