@@ -107,9 +107,9 @@ mod elsewhere {
 
         /// # Safety
         ///
-        /// There is no value to call it on.
+        /// Nothing is required here.
         pub unsafe fn quit_request(&self) -> super::QuitRequest {
-            match *self {}
+            super::QuitRequest { by_close: false, by_key: false }
         }
     }
 }
