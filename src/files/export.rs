@@ -49,7 +49,8 @@ impl Particle {
 /// | `.csv` | the header `id,x,y,z,vx,vy,vz,mass,age`, then a row for each particle |
 /// | `.ply` | binary: `x y z vx vy vz mass age id`, and `red green blue` as sRGB bytes |
 ///
-/// A scene that emits from the file gets exactly the same numbers, provided that they are finite.
+/// A scene that emits from the file gets exactly the same numbers, provided that they are finite,
+/// but for `id`: its particles are numbered by their rows, from 0.
 /// On any failure an earlier file of that name stays as it was.
 ///
 /// ```

@@ -1,5 +1,6 @@
 //! Numbers as text.
 
+use super::columns::Role;
 use super::input::quoted;
 
 /// The finite `f32` nearest to `text`. The error is a sentence about the text.
@@ -13,8 +14,23 @@ pub(super) fn parse_finite(text: &str) -> Result<f32, String> {
     }
 }
 
+/// The value of a particle's column. The error is a sentence about the text.
+pub(super) fn parse_value(text: &str, role: Role) -> Result<f64, String> {
+    parse_precise(text)
+        .or_else(|why| non_finite(text).filter(|value| role.allows(*value)).ok_or(why))
+}
+
+/// NaN or an infinity, as C libraries print them. Microsoft's add `(ind)`, or write `1.#QNAN`.
+pub(super) fn non_finite(text: &str) -> Option<f64> {
+    if text.trim_start_matches(['-', '+']).starts_with("1.#") {
+        return Some(f64::NAN);
+    }
+    let word = text.split('(').next().filter(|word| word.ends_with(char::is_alphabetic))?;
+    word.parse().ok()
+}
+
 /// As [`parse_finite`], in double precision. The result rounds to the `f32` nearest to `text`.
-pub(super) fn parse_precise(text: &str) -> Result<f64, String> {
+fn parse_precise(text: &str) -> Result<f64, String> {
     match text.parse::<f64>() {
         Ok(value) if (value as f32).is_finite() && !is_tie(value) => Ok(value),
         // Rounding twice could go the wrong way.

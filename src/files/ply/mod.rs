@@ -5,9 +5,12 @@ mod header;
 use std::io::{self, Read};
 
 use self::header::{Element, Format, Kind, NumberType};
-use super::cloud::{Builder, CHANNELS, MAX_PARTICLES, PointCloud, Role, roles_of, too_many};
+use super::cloud::{Builder, MAX_PARTICLES, PointCloud, too_many};
+use super::columns::{CHANNELS, Role, overlooked_axis, roles_of};
 use super::input::{Input, mistake, quoted};
-use super::number::{narrow, parse_precise};
+use super::number::{narrow, non_finite, parse_value};
+use super::unsupported;
+use super::warnings::{MISSING_POINT, Warnings};
 use crate::{Error, Result};
 
 pub(super) fn read(mut input: Input) -> Result<PointCloud> {
@@ -17,7 +20,14 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
     })?;
     let names: Vec<_> =
         vertices.properties.iter().map(|p| if p.list.is_some() { "_" } else { &p.name }).collect();
+    if names.contains(&"packed_position") {
+        return Err(mistake(input.path, unsupported::Format::CompressedPly.advice()));
+    }
     let roles = roles_of(&names).map_err(|why| input.mistake_at(vertices.line, why))?;
+    let mut warnings = Warnings::default();
+    if let Some(why) = overlooked_axis(&names, &roles, |_| true) {
+        warnings.at_line(vertices.line, &why);
+    }
     for element in &elements {
         if element.count.saturating_mul(least_row_bytes(element, format)) > input.size {
             return Err(truncated(&input, element));
@@ -27,7 +37,8 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
         return Err(input.mistake_at(vertices.line, too_many()));
     }
 
-    let mut body = Body { input, format, builder: Builder::new(&roles), text: String::new() };
+    let builder = Builder::new(&roles);
+    let mut body = Body { input, format, builder, warnings, text: String::new(), bad_value: None };
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         let roles = std::ptr::eq(element, vertices).then_some(&roles[..]);
         for row in 1..=element.count {
@@ -36,19 +47,19 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
                 _ => body.binary_row(element, row, roles)?,
             }
             if roles.is_some() {
-                body.builder.end_row().map_err(|why| mistake(body.input.path, why))?;
+                body.end_vertex(vertices, row)?;
             }
         }
     }
     body.expect_end(vertices)?;
-    Ok(body.builder.finish(CHANNELS.map(|channel| {
+    let bits = CHANNELS.map(|channel| {
         let column = roles.iter().position(|role| *role == Some(channel))?;
         match vertices.properties[column].value {
-            NumberType { kind: Kind::Unsigned, bytes: 1 } => Some(255.0),
-            NumberType { kind: Kind::Unsigned, bytes: 2 } => Some(65535.0),
+            NumberType { kind: Kind::Unsigned, bytes: bytes @ (1 | 2) } => Some(8 * bytes),
             _ => None,
         }
-    })))
+    });
+    Ok(body.builder.finish(bits, body.warnings.into_messages(body.input.path)))
 }
 
 fn least_row_bytes(element: &Element, format: Format) -> u64 {
@@ -73,10 +84,27 @@ struct Body<'a> {
     input: Input<'a>,
     format: Format,
     builder: Builder,
+    warnings: Warnings,
     text: String,
+    /// The first in this vertex. It is no mistake where the whole point is missing.
+    bad_value: Option<Error>,
 }
 
 impl Body<'_> {
+    fn end_vertex(&mut self, vertices: &Element, row: u64) -> Result<()> {
+        let bad_value = self.bad_value.take();
+        // Depth cameras write a vertex for every pixel, with NaN where they saw nothing.
+        if !self.builder.position().is_finite() {
+            match self.format {
+                Format::Ascii => self.warnings.at_line(self.input.line, MISSING_POINT),
+                _ => self.warnings.at_vertex(vertices.line, row, MISSING_POINT),
+            }
+            return Ok(());
+        }
+        bad_value.map_or(Ok(()), Err)?;
+        self.builder.end_row().map_err(|why| mistake(self.input.path, why))
+    }
+
     fn next_text(&mut self) -> Result<bool> {
         while self.input.next_line(&mut self.text)? {
             if !self.text.trim().is_empty() && !self.text.starts_with("comment") {
@@ -104,9 +132,12 @@ impl Body<'_> {
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
                 // Exporters in some locales write decimal commas, and here nothing else is one.
-                let value = parse_precise(word)
-                    .or_else(|why| parse_precise(&word.replace(',', ".")).map_err(|_| why));
-                self.builder.set(role, value.map_err(|why| wrong(&why))?);
+                let value = parse_value(word, role)
+                    .or_else(|why| parse_value(&word.replace(',', "."), role).map_err(|_| why));
+                if let Err(why) = &value {
+                    self.bad_value.get_or_insert_with(|| wrong(why));
+                }
+                self.builder.set(role, value.ok().or_else(|| non_finite(word)).unwrap_or(0.0));
             }
         }
         if roles.is_some() && words.next().is_some() {
@@ -143,7 +174,11 @@ impl Body<'_> {
                 }
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
-                narrow(value).map_err(|why| wrong(&why))?;
+                if let Err(why) = narrow(value)
+                    && !role.allows(value)
+                {
+                    self.bad_value.get_or_insert_with(|| wrong(&why));
+                }
                 self.builder.set(role, value);
             }
         }

@@ -1,5 +1,11 @@
 //! The cells of one line.
 
+/// A line that is not blank.
+pub(super) struct Line {
+    pub number: usize,
+    pub text: String,
+}
+
 /// What stands between cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Separator {
@@ -17,6 +23,22 @@ impl Separator {
         match self {
             Self::Mark(mark) => c == mark,
             Self::Blanks => c.is_whitespace(),
+        }
+    }
+
+    /// The cells of `line` even if it starts as a comment does, or leaves a quote open.
+    pub fn split_all(self, line: &str) -> Vec<&str> {
+        match self {
+            Self::Mark(mark) => self.split(line).unwrap_or_else(|| line.split(mark).collect()),
+            Self::Blanks => {
+                let line = line.trim_start();
+                let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+                let rest = self
+                    .split(rest)
+                    .filter(|cells| !cells.is_empty())
+                    .unwrap_or_else(|| rest.split_whitespace().collect());
+                [first].into_iter().chain(rest).collect()
+            }
         }
     }
 
@@ -46,6 +68,18 @@ impl Separator {
             }
         }
     }
+}
+
+/// The cells of a line, without the empty ones at its end.
+pub(super) fn filled_cells(text: &str, separator: Separator) -> Vec<&str> {
+    let mut cells = separator.split(text).unwrap_or_default();
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
+}
+
+/// The whole number that is all there is on a line.
+pub(super) fn point_count(line: &str) -> Option<u64> {
+    line.trim().parse().ok()
 }
 
 /// The length of the quoted text at the start of `text`, in which `""` is one quote.
@@ -91,6 +125,8 @@ pub(super) fn is_blank(line: &str) -> bool {
 
 /// Whether a first cell marks a spreadsheet's row of totals, which would pass for a particle.
 pub(super) fn is_summary_label(cell: &str) -> bool {
-    let labels = ["total", "totals", "subtotal", "grand total", "sum", "mean", "average"];
-    labels.iter().any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))
+    const LABELS: &str = "total,totals,subtotal,grand total,sum,mean,average,summe,gesamt,\
+        gesamtergebnis,mittelwert,somme,moyenne,suma,promedio,totale,totaal";
+    cell.starts_with(char::is_alphabetic)
+        && LABELS.split(',').any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))
 }

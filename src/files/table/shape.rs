@@ -1,172 +1,266 @@
-//! Finding a table's header, separator and first row among its opening lines.
+//! Finding a table's separator, columns and first row among its opening lines.
 
-use super::cells::{Separator, comment};
+use super::cells::{Line, Separator, comment, filled_cells, point_count};
 use super::decimals::is_number;
-use crate::files::cloud::{Role, roles_of};
-use crate::files::input::{Input, mistake, quoted};
-use crate::{Error, Result};
+use super::header::{Header, headings, is_row, mention_of_other_order};
+use super::unnamed;
+use crate::Result;
+use crate::files::columns::{AXES, Role, overlooked_axis, roles_of};
+use crate::files::input::{Input, extension, mistake, quoted};
+use crate::files::warnings::Warnings;
 
-/// A line that is not blank.
-pub(super) struct Line {
-    pub number: usize,
-    pub text: String,
+/// The rows that show what the separator is, and which columns hold numbers.
+const SAMPLE_ROWS: usize = 20;
+
+const NO_ROWS: &str = "there is no header with x and y, and no row of numbers; give a PLY file, or \
+                       a table that starts like `x,y,z`";
+const NUMBERED_HEADER: &str = "this row is read as a particle, and may be the header that pandas \
+                               writes; replace it with names such as x, y and z, or put them above it";
+const OTHER_ORDER: &str = "the columns are read as x y z, though the text here mentions the axes \
+                           otherwise; put a header such as `z y x` above the rows";
+const NUMBERED_TITLE: &str = "this line starts with a number, and is skipped as a title; complete \
+                              it if it is a row, or else delete it";
+pub(super) const SKIPPED_COMMENT: &str = "this line looks like a row, and is skipped because it \
+    starts as a comment does; put a name such as \"#1\" in quotes, replace an error value with a \
+    number, or delete the line";
+
+/// What says which column is which.
+#[derive(PartialEq)]
+pub(super) enum Naming {
+    /// The scene's `columns`.
+    Columns,
+    Header,
+    Comment,
+    /// Nothing does.
+    Convention,
 }
 
 pub(super) struct Shape {
     pub separator: Separator,
     /// One for each column.
     pub roles: Vec<Option<Role>>,
-    /// What named the columns, for messages.
-    pub named_by: &'static str,
+    pub naming: Naming,
     /// The header's text, which comes again where files were joined.
     pub header: Option<String>,
     /// The index among the opening lines at which rows start.
     pub start: usize,
+    /// A line before them that gives their number, as in PTS files: its own number, and theirs.
+    pub count: Option<(usize, u64)>,
+}
+
+/// The opening lines, split at the first row.
+struct Opening<'a> {
+    input: &'a Input<'a>,
+    above: &'a [Line],
+    rows: &'a [Line],
+    separator: Separator,
 }
 
 impl Shape {
-    pub fn find(input: &Input, head: &[Line], columns: Option<&[String]>) -> Result<Self> {
-        let header = find_header(head);
-        let (start, separator) = match header {
-            Some((index, separator)) => (index + 1, separator),
-            None => {
-                let start = head.iter().position(|line| is_row(&line.text));
-                let start = start.ok_or_else(|| no_rows(input))?;
-                (start, best_separator(&head[start..]))
-            }
+    pub fn find(
+        input: &Input,
+        head: &[Line],
+        columns: Option<&[String]>,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let header = Header::find(head);
+        let after_header = header.as_ref().map(|(index, _)| index + 1);
+        let count = find_count(head, after_header.unwrap_or(0));
+        let earliest = count.map(|(index, _)| index + 1).or(after_header).unwrap_or(0);
+        let first_row = match head[earliest..].iter().position(|line| is_row(&line.text)) {
+            _ if header.is_some() => earliest,
+            Some(offset) => earliest + offset,
+            None => return Err(input.mistake_at(1, NO_ROWS)),
         };
-        let (roles, named_by) = match (columns, header) {
-            (Some(columns), _) => {
-                let wrong = |why| mistake(input.path, format!("in `columns`, {why}"));
-                (roles_of(columns).map_err(wrong)?, "`columns` names")
+        let (above, rows) = head.split_at(first_row);
+        let separator = header.as_ref().map_or_else(|| best_separator(rows), |(_, h)| h.separator);
+        let opening = Opening { input, above, rows, separator };
+
+        let header = header.map(|(index, header)| (&head[index], header.names));
+        let header_text = header.as_ref().map(|(line, _)| line.text.clone());
+        let (roles, naming) = match (columns, header) {
+            (Some(columns), _) => (opening.roles_in_scene(columns, warnings)?, Naming::Columns),
+            (None, Some((line, mut names))) => {
+                if opening.has_row_names(&names) {
+                    names.insert(0, "_");
+                }
+                (opening.roles_in_file(line, &names, warnings)?, Naming::Header)
             }
-            (None, Some((index, _))) => {
-                let line = &head[index];
-                let roles = roles_of(&cells(&line.text, separator));
-                (roles.map_err(|why| input.mistake_at(line.number, why))?, "the header names")
-            }
-            (None, None) => (roles_without_header(input, head, start, separator)?, "the table has"),
+            (None, None) => opening.roles_without_header(warnings)?,
         };
-        let header = header.map(|(index, _)| head[index].text.clone());
-        Ok(Self { separator, roles, named_by, header, start })
+        let count = count.map(|(index, count)| (head[index].number, count));
+        let mut shape =
+            Self { separator, roles, naming, header: header_text, start: first_row, count };
+        if shape.header.is_none() {
+            shape.take_in_doubtful_rows(head, earliest, warnings);
+        }
+        Ok(shape)
     }
-}
 
-fn no_rows(input: &Input) -> Error {
-    let message = "there is no header with x and y, and no row of numbers; give a PLY file, or a \
-                   table that starts like `x,y,z`";
-    input.mistake_at(1, message)
-}
-
-/// The cells of a line, without the empty ones at its end.
-fn cells(text: &str, separator: Separator) -> Vec<&str> {
-    let mut cells = separator.split(text).unwrap_or_default();
-    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-    cells
-}
-
-/// The separator under which `text` names x and y.
-fn header_separator(text: &str) -> Option<Separator> {
-    Separator::ALL.into_iter().find(|&separator| {
-        let names = cells(text, separator);
-        let has = |role| names.iter().any(|name| Role::of(name).is_some_and(|n| n.0 == role));
-        has(Role::X) && has(Role::Y)
-    })
-}
-
-/// The header's index and separator. A title may mention x and y too, so the last one before the
-/// rows counts.
-fn find_header(head: &[Line]) -> Option<(usize, Separator)> {
-    let mut header = None;
-    let mut rows_above = 0;
-    for (index, line) in head.iter().enumerate().filter(|(_, line)| comment(&line.text).is_none()) {
-        if let Some(separator) = header_separator(&line.text) {
-            let width = cells(&line.text, separator).len();
-            let is_full_row = |line: &Line| {
-                let cells = cells(&line.text, separator);
-                cells.len() == width && cells.iter().all(|cell| is_number(cell))
-            };
-            // Rows above a header are data, not a title, and must not be dropped in silence.
-            if rows_above > 0 && head[..index].iter().any(is_full_row) {
-                break;
-            }
-            header = Some((index, separator));
-        } else if is_row(&line.text) {
-            rows_above += 1;
-            if header.is_some() {
-                break;
+    /// With no header, nothing marks where titles end. Now that the columns are known, a line that
+    /// fits them is a row, though it has few numbers or looks like a comment.
+    fn take_in_doubtful_rows(&mut self, head: &[Line], earliest: usize, warnings: &mut Warnings) {
+        let first_row = &head[self.start];
+        let cells = filled_cells(&first_row.text, self.separator);
+        let is_numbered = |(column, cell): (usize, &&str)| *cell == column.to_string();
+        let numbers = cells.iter().skip_while(|cell| cell.is_empty());
+        if self.naming != Naming::Comment && numbers.enumerate().all(is_numbered) {
+            warnings.at_line(first_row.number, NUMBERED_HEADER);
+        }
+        for (index, line) in head.iter().enumerate().take(self.start).skip(earliest) {
+            let is_comment = comment(&line.text).is_some();
+            if !is_comment && self.may_be_row(&line.text) {
+                self.start = index;
+                return;
+            } else if is_comment && self.comment_may_be_row(&line.text) {
+                warnings.at_line(line.number, SKIPPED_COMMENT);
+            } else if line.text.split_whitespace().next().is_some_and(is_number) {
+                warnings.at_line(line.number, NUMBERED_TITLE);
             }
         }
     }
-    header
+
+    /// The cells of `cells` that hold the position.
+    pub fn axes<'a>(&self, cells: &[&'a str]) -> impl Iterator<Item = &'a str> {
+        let is_axis = |role: &Option<Role>| role.is_some_and(|role| AXES.contains(&role));
+        cells.iter().zip(&self.roles).filter(move |(_, role)| is_axis(role)).map(|(cell, _)| *cell)
+    }
+
+    /// The cells of `text`, if it has one for each column.
+    fn full_row<'a>(&self, text: &'a str) -> Option<Vec<&'a str>> {
+        let cells = self.separator.split_all(text);
+        let surplus = cells.get(self.roles.len()..)?;
+        surplus.iter().all(|cell| cell.is_empty()).then_some(cells)
+    }
+
+    /// Whether `text` has a cell for each column, and a number for some axis.
+    pub fn may_be_row(&self, text: &str) -> bool {
+        self.full_row(text).is_some_and(|cells| self.axes(&cells).any(is_number))
+    }
+
+    /// Whether a line that starts like a comment may be a row whose first cell does: a name such
+    /// as `#12`, or a spreadsheet's error value in any language, such as `#WERT!` or `####`.
+    pub fn comment_may_be_row(&self, text: &str) -> bool {
+        let Some(cells) = self.full_row(text) else { return false };
+        let is_value = |cell: &str| is_number(cell) || cell.starts_with('#');
+        let first = comment(cells[0]).unwrap_or(cells[0]).trim();
+        let is_only_a_mark = first.is_empty() && cells[0].len() <= 2;
+        // A mark before a value is no part of it: someone has turned the row off.
+        if self.roles[0].is_some() && (is_number(first) || is_only_a_mark) {
+            return false;
+        }
+        let mut axes = self.axes(&cells).skip(usize::from(self.roles[0].is_some()));
+        match self.separator {
+            Separator::Blanks => axes.all(is_value),
+            Separator::Mark(_) => axes.any(is_value),
+        }
+    }
 }
 
-/// Whether a line is data and not a title. In doubt it is data, so that a typo is reported.
-fn is_row(text: &str) -> bool {
-    comment(text).is_none()
-        && Separator::ALL.into_iter().any(|separator| {
-            let cells = cells(text, separator);
-            let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-            let starts_with_number = cells.first().is_some_and(|cell| is_number(cell));
-            match separator {
-                Separator::Blanks => numbers * 2 > cells.len(),
-                Separator::Mark(_) => numbers >= 2 || starts_with_number,
+impl Opening<'_> {
+    fn rows(&self) -> impl Iterator<Item = &Line> {
+        self.rows.iter().filter(|line| comment(&line.text).is_none())
+    }
+
+    fn first_cells(&self) -> Vec<&str> {
+        self.rows().next().map(|row| filled_cells(&row.text, self.separator)).unwrap_or_default()
+    }
+
+    /// R's `write.table` starts each row with its name in quotes, which has no heading.
+    fn has_row_names(&self, names: &[&str]) -> bool {
+        let cells = self.first_cells();
+        let Some(row) = self.rows().next().filter(|_| cells.len() == names.len() + 1) else {
+            return false;
+        };
+        let has_bare_cells = row.text.matches('"').count() < 2 * cells.len();
+        // Otherwise the quoted cell may belong under the first heading, and another be extra.
+        let is_a_name = cells[0] == "1" || Role::of(names[0]).is_some();
+        row.text.starts_with('"') && has_bare_cells && is_a_name
+    }
+
+    fn overlooked_axis(&self, names: &[impl AsRef<str>], roles: &[Option<Role>]) -> Option<String> {
+        let rows = self.rows().take(SAMPLE_ROWS);
+        let rows: Vec<_> = rows.map(|row| filled_cells(&row.text, self.separator)).collect();
+        let has_number = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).any(|cell| is_number(cell))
+        };
+        overlooked_axis(names, roles, has_number)
+    }
+
+    fn roles_in_scene(
+        &self,
+        names: &[String],
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Option<Role>>> {
+        let in_columns = |why| format!("in `columns`, {why}");
+        let roles = roles_of(names).map_err(|why| mistake(self.input.path, in_columns(why)))?;
+        if let Some((row, why)) = self.rows().next().zip(self.overlooked_axis(names, &roles)) {
+            warnings.at_line(row.number, &in_columns(why));
+        }
+        Ok(roles)
+    }
+
+    fn roles_in_file(
+        &self,
+        line: &Line,
+        names: &[&str],
+        warnings: &mut Warnings,
+    ) -> Result<Vec<Option<Role>>> {
+        let roles = roles_of(names).map_err(|why| self.input.mistake_at(line.number, why))?;
+        if let Some(why) = self.overlooked_axis(names, &roles) {
+            warnings.at_line(line.number, &why);
+        }
+        Ok(roles)
+    }
+
+    fn roles_without_header(&self, warnings: &mut Warnings) -> Result<(Vec<Option<Role>>, Naming)> {
+        let width = self.first_cells().len();
+        for line in self.above.iter().rev() {
+            if let Some(header) = Header::in_comment(&line.text, width) {
+                return Ok((self.roles_in_file(line, &header.names, warnings)?, Naming::Comment));
             }
-        })
+        }
+        if let Some(line) = self.above.iter().rfind(|line| comment(&line.text).is_none())
+            && let names = headings(&line.text, self.separator)
+            && names.len() == width
+            && !names.iter().any(|name| is_number(name))
+        {
+            let message = format!(
+                "the header {} has no `x` and `y`; rename its columns, name them with `columns`, or \
+                 start a title with #",
+                quoted(&line.text)
+            );
+            return Err(self.input.mistake_at(line.number, message));
+        }
+        let rows = self.rows().map(|row| filled_cells(&row.text, self.separator));
+        let rows: Vec<_> = rows.collect();
+        let roles = unnamed::roles(&rows, width, &extension(self.input.path))
+            .map_err(|why| self.input.mistake_at(self.rows[0].number, why))?;
+        if let Some(line) = mention_of_other_order(self.above) {
+            warnings.at_line(line.number, OTHER_ORDER);
+        }
+        Ok((roles, Naming::Convention))
+    }
+}
+
+/// The index and the value of a line from `earliest` on that has only a count, before wider rows.
+fn find_count(head: &[Line], earliest: usize) -> Option<(usize, u64)> {
+    let mut rows = head.iter().enumerate().skip(earliest).filter(|(_, line)| is_row(&line.text));
+    let ((index, first), (_, second)) = (rows.next()?, rows.next()?);
+    // Titles come before a header, so after one the count has to be next.
+    let is_first = earliest == 0 || index == earliest;
+    let count = point_count(&first.text)?;
+    (is_first && point_count(&second.text).is_none()).then_some((index, count))
 }
 
 /// The separator that gives the most numbers and the least else.
 fn best_separator(rows: &[Line]) -> Separator {
     let score = |separator: &Separator| -> i64 {
-        let rows = rows.iter().filter(|line| comment(&line.text).is_none()).take(20);
-        let cells = rows.map(|line| cells(&line.text, *separator)).filter(|cells| cells.len() > 1);
-        let cells = cells.flatten().filter(|cell| !cell.is_empty());
+        let rows = rows.iter().filter(|line| comment(&line.text).is_none()).take(SAMPLE_ROWS);
+        let cells = rows.map(|line| filled_cells(&line.text, *separator));
+        let cells = cells.filter(|cells| cells.len() > 1).flatten().filter(|cell| !cell.is_empty());
         cells.map(|cell| if is_number(cell) { 16 } else { -1 }).sum()
     };
     // The last of equal scores is the maximum.
     Separator::ALL.into_iter().rev().max_by_key(score).unwrap_or(Separator::Blanks)
-}
-
-/// Takes the names from a comment, as NumPy and CloudCompare write them, or else assumes x y z.
-fn roles_without_header(
-    input: &Input,
-    head: &[Line],
-    start: usize,
-    separator: Separator,
-) -> Result<Vec<Option<Role>>> {
-    const REMEDY: &str = r#"add a header, or name them, as in `columns = ["_", "x", "y", "z"]`"#;
-    let width = cells(&head[start].text, separator).len();
-    for line in head[..start].iter().rev() {
-        let Some(text) = comment(&line.text) else { continue };
-        let names = header_separator(text).map(|separator| cells(text, separator));
-        if let Some(names) = names.filter(|names| names.len() == width) {
-            return roles_of(&names).map_err(|why| input.mistake_at(line.number, why));
-        }
-    }
-    if let Some(line) = head[..start].iter().rfind(|line| comment(&line.text).is_none())
-        && cells(&line.text, separator).len() == width
-    {
-        let message = format!(
-            "the header {} has no `x` and `y`; rename its columns, name them with `columns`, or \
-             start a title with #",
-            quoted(&line.text)
-        );
-        return Err(input.mistake_at(line.number, message));
-    }
-    // A spreadsheet keeps the empty columns before and between those that were filled in.
-    let rows = head[start..].iter().filter(|line| comment(&line.text).is_none());
-    let mut is_filled = vec![false; width];
-    for row in rows {
-        for (is_filled, cell) in is_filled.iter_mut().zip(cells(&row.text, separator)) {
-            *is_filled |= !cell.is_empty();
-        }
-    }
-    let mut axes = [Role::X, Role::Y, Role::Z].into_iter();
-    match is_filled.iter().filter(|is_filled| **is_filled).count() {
-        3 => Ok(is_filled.iter().map(|is_filled| is_filled.then(|| axes.next())?).collect()),
-        width => Err(input.mistake_at(
-            head[start].number,
-            format!("with no header only 3 columns mean x y z, and this row has {width}; {REMEDY}"),
-        )),
-    }
 }

@@ -31,7 +31,7 @@ fn any_finite_numbers_come_back_bit_for_bit() {
         let cloud = round_trip(name, &particles);
         let velocities = cloud.velocities.unwrap();
         let (masses, ages) = (cloud.masses.unwrap(), cloud.ages.unwrap());
-        assert_eq!(cloud.positions.len(), particles.len());
+        assert_eq!((cloud.positions.len(), cloud.warnings), (particles.len(), vec![]));
         for (i, particle) in particles.iter().enumerate() {
             let (id, position, velocity) =
                 (particle.id, cloud.positions[i].as_vec3(), velocities[i]);

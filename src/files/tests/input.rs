@@ -27,7 +27,8 @@ fn only_ordinary_files_are_read() {
 #[cfg(unix)]
 #[test]
 fn huge_files_are_refused_without_reading_them() {
-    for (size, words) in [(cloud::MAX_FILE_BYTES + 1, "limit"), (1 << 32, "this line is over")] {
+    for (size, words) in [(particles::MAX_FILE_BYTES + 1, "limit"), (1 << 32, "this line is over")]
+    {
         let result = with_file("huge.csv", "", |path| {
             std::fs::File::create(path).unwrap().set_len(size).unwrap();
             read_particles(path, None)

@@ -5,7 +5,9 @@ mod grids;
 mod input;
 mod mesh;
 mod ply;
+mod remedies;
 mod table;
+mod unsupported;
 
 use std::path::Path;
 
@@ -30,6 +32,12 @@ fn assert_refused<T>(result: Result<T>, words: &[&str]) {
     let message = error.to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{words:?} in: {message}");
     assert_eq!(error.exit_status(), 2);
+}
+
+#[track_caller]
+fn assert_warned(warnings: &[String], words: &[&str]) {
+    let has_words = |warning: &String| words.iter().all(|word| warning.contains(word));
+    assert!(matches!(warnings, [only] if has_words(only)), "{words:?} in: {warnings:?}");
 }
 
 /// Runs `read` on many slightly damaged copies of a file. It must name the file, and not panic.

@@ -63,6 +63,8 @@ fn colours_are_scaled_by_their_type_or_range() {
         ("uchar", "1 0 1 1", [1, 0, 1, 1]),
         ("float", "1 0.5 1.5 0.2", [255, 128, 255, 51]),
         ("float", "255 128 0 1", [255, 128, 0, 255]),
+        ("ushort", "255 128 0 65535", [255, 128, 0, 255]),
+        ("ushort", "514 257 0 257", [2, 1, 0, 1]),
         ("int", "65535 257 0 65535", [255, 1, 0, 255]),
     ] {
         let channels = ["red", "green", "blue", "alpha"].map(|c| format!("property {kind} {c}\n"));
@@ -74,16 +76,59 @@ fn colours_are_scaled_by_their_type_or_range() {
 
 #[test]
 fn bad_rows_name_their_place() {
-    assert_refused(xyz("ascii", 2, "1 2 3\n1 nan 3\n"), &["a.ply:9", "`y`", "not a finite"]);
+    assert_refused(xyz("ascii", 2, "1 2 3\n1 two 3\n"), &["a.ply:9", "`y`", "not a number"]);
     assert_refused(xyz("ascii", 1, "1 2 1e39\n"), &["a.ply:8", "32-bit"]);
     assert_refused(xyz("ascii", 2, "1 2\n1 2 3\n"), &["a.ply:8", "ends too soon"]);
     assert_refused(xyz("ascii", 1, "3 0 1 2\n"), &["a.ply:8", "more values"]);
     assert_refused(xyz("ascii", 1, "1 2 3\n1 2 3\n"), &["a.ply:9", "more data"]);
     assert_refused(xyz("ascii", 3, "1 2 3\n"), &["a.ply:3", "truncated"]);
-    for (z, words) in [(1e300, "32-bit"), (f64::INFINITY, "not a finite")] {
-        let row = [[0; 8], f64::to_le_bytes(z)].concat();
-        assert_refused(xyz("binary_little_endian", 1, row), &["`z` of `vertex` 1", words]);
-    }
+    let row = [[0; 8], f64::to_le_bytes(1e300)].concat();
+    assert_refused(xyz("binary_little_endian", 1, row), &["`z` of `vertex` 1", "32-bit"]);
+}
+
+/// Rows start on line 5 + the number of `names`.
+fn with_floats(names: &str, rows: &[&str]) -> Result<PointCloud> {
+    let properties: String = names.split(' ').map(|n| format!("property float {n}\n")).collect();
+    let (count, rows) = (rows.len(), rows.join("\n"));
+    load(
+        "a.ply",
+        format!("ply\nformat ascii 1.0\nelement vertex {count}\n{properties}end_header\n{rows}"),
+    )
+}
+
+#[test]
+fn missing_points_are_left_out_with_a_warning() {
+    let rows = ["1 2 3 4", "nan nan nan nan", "0 -nan(ind) 0 1", "1.#QNAN 0 0 1", "5 6 7 8"];
+    let cloud = with_floats("x y z mass", &rows).unwrap();
+    assert_eq!((cloud.positions.len(), cloud.masses), (2, Some(vec![4.0, 8.0])));
+    assert_warned(&cloud.warnings, &["a.ply:10", "left out (line 10, line 11, line 12)"]);
+    assert_refused(
+        with_floats("x y z mass", &["1 2 3 nan"]),
+        &["a.ply:9", "`mass`", "not a finite"],
+    );
+
+    let heights = [1.0, f64::NAN, f64::INFINITY, 2.0];
+    let rows = heights.map(|z| [[0; 8], z.to_le_bytes()].concat()).concat();
+    let cloud = xyz("binary_little_endian", 4, rows).unwrap();
+    assert_eq!(cloud.positions, [DVec3::Z, 2.0 * DVec3::Z]);
+    assert_warned(&cloud.warnings, &["a.ply:3", "(vertex 2, vertex 3)"]);
+}
+
+#[test]
+fn a_splat_has_the_colour_of_its_constant_term() {
+    let names = "x y z f_dc_0 f_dc_1 f_dc_2 opacity";
+    let rows = ["0 0 0 1.7725 -1.7725 -1.7725 10", "0 0 0 1 -1 90 -1", "0 0 0 -9 -9 -9 inf"];
+    let colors = Some(vec![[255, 0, 0, 255], [199, 56, 255, 69], [0, 0, 0, 255]]);
+    assert_eq!(with_floats(names, &rows).unwrap().colors, colors);
+    assert_eq!(load("a.csv", format!("{names}\n{}", rows.join("\n"))).unwrap().colors, colors);
+    let both = with_floats(&format!("{names} red green blue"), &["0 0 0 9 9 9 -9 0 1 0"]);
+    assert_eq!(both.unwrap().colors.unwrap(), [[0, 255, 0, 255]]);
+}
+
+#[test]
+fn a_property_that_may_be_the_height_is_named() {
+    let cloud = with_floats("x y height", &["1 2 3"]).unwrap();
+    assert_warned(&cloud.warnings, &["a.ply:3", "no `z`", "`height`"]);
 }
 
 #[test]

@@ -26,7 +26,11 @@ impl EmissionAssets {
             }
             _ => {}
         }
-        Ok(Self { cloud: emit.file.as_deref().map(cloud).transpose()?, mesh, image })
+        let cloud = emit.file.as_deref().map(cloud).transpose()?;
+        for warning in cloud.iter().flat_map(|cloud| &cloud.warnings) {
+            loader.scene.warn_once(warning, format_args!("{warning}"));
+        }
+        Ok(Self { cloud, mesh, image })
     }
 }
 

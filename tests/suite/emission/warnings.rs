@@ -1,4 +1,4 @@
-//! What the program says where single precision loses points or motion, and that it says it once.
+//! What the program says where points or motion would be lost, and that it says it once.
 
 use emberglow::Scene;
 
@@ -45,6 +45,15 @@ fn motion_that_rounding_spoils_is_reported_once() {
     ] {
         assert!(checked(&file).contains("too coarse"), "{}", checked(&file));
     }
+}
+
+#[test]
+fn a_files_warning_is_given_once_and_its_ids_are_its_rows() {
+    let file = SceneFile::new("").with("a.csv", "id,x,y,z\n#1,1,2,3\n70,4,5,6\n");
+    let out = file.beside("out.csv");
+    let run = expect(0, command().arg("export").arg(file.beside("a.csv")).arg("-o").arg(&out));
+    assert_eq!(run.stderr.matches("a.csv:2: this line looks like a row").count(), 1);
+    assert!(std::fs::read_to_string(out).unwrap().contains("\n0,0,0,0,"));
 }
 
 #[test]
