@@ -1,11 +1,12 @@
-//! Lists the files that `emberglow new` writes, so that the program carries them: the template,
+//! Lists the files that are embedded: the kernels and shaders and, for `emberglow new`, the template
 //! and the engine's own sources.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const CARRIED: [&str; 10] = [
+const CARRIED: [&str; 11] = [
     "template",
+    "build.rs",
     "src",
     "kernels",
     "shaders",
@@ -19,22 +20,26 @@ const CARRIED: [&str; 10] = [
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var_os("CARGO_FEATURE_CLI").is_none() {
-        return Ok(());
+    embed(&["kernels", "shaders"], "include_str", "library.rs")?;
+    if env::var_os("CARGO_FEATURE_CLI").is_some() {
+        embed(&CARRIED, "include_bytes", "carried.rs")?;
     }
+    Ok(())
+}
+
+/// Writes a slice of the sorted paths under `roots`, each with what the macro `include` makes of it.
+fn embed(roots: &[&str], include: &str, output: &str) -> io::Result<()> {
     let mut paths = Vec::new();
-    for root in CARRIED {
+    for &root in roots {
         println!("cargo::rerun-if-changed={root}");
         collect(root.into(), &mut paths)?;
     }
     paths.sort();
     let entry = |path: &String| {
-        format!(
-            "({path:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n"
-        )
+        format!("({path:?}, {include}!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n")
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    fs::write(out.join("carried.rs"), format!("&[{}]", String::from_iter(paths.iter().map(entry))))
+    fs::write(out.join(output), format!("&[{}]", String::from_iter(paths.iter().map(entry))))
 }
 
 fn collect(path: String, paths: &mut Vec<String>) -> io::Result<()> {

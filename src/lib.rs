@@ -72,6 +72,8 @@ pub mod bench;
 mod camera;
 pub mod capture;
 pub mod cl;
+mod compile;
+mod compute;
 mod error;
 mod files;
 pub mod game;

@@ -1,6 +1,11 @@
 // A step of smoke (Fedkiw, Stam and Jensen, 2001), in the order kick, drift, kick. The first kick has
 // half of the recent pressure, so that the projection, which is the second, takes little energy.
 
+#include "generated/Source.h"
+#include "kernels/common/noise.cl"
+#include "kernels/smoke/cells.cl"
+#include "kernels/smoke/grid.cl"
+
 // Where the flow bends faster than this, in cells a step squared, a step cannot follow it. The
 // second-order terms would add energy there, so they give way to plain semi-Lagrangian advection.
 #define SHARPEST_BEND 0.25f

@@ -3,6 +3,8 @@
 // A buffer of fields has five planes: the velocity through each cell's low x, y and z face, and the
 // density and heat at its middle. Every field is zero in the margin of cells around the grid.
 
+#include "generated/Air.h"
+
 #define SMOKE_DENSITY 3
 #define SMOKE_HEAT 4
 

@@ -2,6 +2,10 @@
 // red-black over-relaxation, and sums and copies between levels. Each cycle's correction is scaled
 // to what lowers the error most, so that no obstacle can make the cycles diverge.
 
+#include "kernels/common/launch.cl"
+#include "kernels/smoke/cells.cl"
+#include "kernels/smoke/grid.cl"
+
 #define OVER_RELAXATION 1.15f
 
 // All levels lie in the same buffers, the finest first. It has `kinds`, and the others have the

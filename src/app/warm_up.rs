@@ -76,7 +76,7 @@ impl<'a> WarmUp<'a> {
             let start = Instant::now();
             world.step()?;
             self.offscreen.draw(&mut world)?;
-            self.offscreen.develop(PixelFormat::Srgb8)?;
+            self.offscreen.post_process(PixelFormat::Srgb8)?;
             self.interop.gl().finish();
             fastest = fastest.min(start.elapsed().as_secs_f64());
         }

@@ -1,4 +1,4 @@
-//! What the device can do at best, by the kernels of `kernels/ceilings.cl`.
+//! What the device can do at best, by the kernels of `kernels/bench/ceilings.cl`.
 
 use glam::UVec4;
 use serde::Serialize;
@@ -7,9 +7,10 @@ use super::timing::median;
 use super::{Options, wrong};
 use crate::Result;
 use crate::cl::{Buffer, Program};
+use crate::compile::Variant;
+use crate::compute::{Launch, ProgramCache};
 use crate::gl::Format;
 use crate::interop::{Access, Interop};
-use crate::sim::{Launch, Programs, Recipe, kernel_files};
 
 /// The bytes that are copied and the adds that are made, for each point of the frame that they are for.
 const BYTES_EACH: usize = 128;
@@ -27,9 +28,8 @@ pub(super) struct Ceilings {
 
 impl Ceilings {
     pub fn measure(interop: &Interop, points: u64, options: &Options) -> Result<Self> {
-        let mut recipe = Recipe::default();
-        recipe.files(kernel_files!["random.cl", "ceilings.cl"]);
-        let program = Programs::new(interop.cl()).build("the ceilings", recipe)?.clone();
+        let variant = Variant::of("kernels/bench/ceilings.cl");
+        let program = ProgramCache::new(interop.cl()).build("the ceilings", variant)?;
         let mut texture = interop.texture_2d(options.size, Format::Rgba8, Access::Write)?;
         let (points, runs) = (points as usize, options.side_frames());
         Ok(Self {

@@ -30,15 +30,17 @@ pub(super) fn samples(world: &World) -> Result<Vec<Sample>> {
             end = places.end;
             particles.extend(system.particles_at(places)?);
         }
-        let System { draw, force, .. } = system.description();
+        let System { draw, force, .. } = system.keys();
         let attractor = match force.first() {
             Some(Force::Attractor(attractor)) => attractor.clone(),
             _ => Attractor { strength: 0.0, ..Attractor::default() },
         };
-        let each = system.mean_size().powi(2) * draw.coverage() * draw.intensity;
+        let each = system.storage().settings().appearance.mean_size().powi(2)
+            * draw.coverage()
+            * draw.intensity;
         Ok(Sample { brightness: each * span as f32 / particles.len() as f32, particles, attractor })
     };
-    world.simulation().systems().iter().map(sample).collect()
+    world.simulation().systems().map(sample).collect()
 }
 
 /// What is wrong with `after` as the position and the velocity one step of `dt` on from `before`.

@@ -9,9 +9,8 @@ use crate::Result;
 use crate::gl::Buffer;
 use crate::gl::draw::Program;
 use crate::interop::Interop;
-use crate::render::shader_file;
 
-/// As in `shaders/advance.comp`, and the most groups that every driver takes.
+/// As in `shaders/bench/advance.comp`, and the most groups that every driver takes.
 const GROUP: usize = 256;
 const MOST_GROUPS: usize = 65_535;
 /// The particles at each end that are checked.
@@ -24,7 +23,8 @@ pub(super) fn step_ms(
     count: usize,
     runs: u32,
 ) -> Result<Option<f64>> {
-    let Some(program) = Program::compute(interop.gl(), &[shader_file!("advance.comp")])? else {
+    let shader = ("advance.comp", include_str!("../../shaders/bench/advance.comp"));
+    let Some(program) = Program::compute(interop.gl(), &[shader])? else {
         return Ok(None);
     };
     let array = |index: usize| {

@@ -90,7 +90,7 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
         let handover = interop.time_handing_over() - before;
         draws.push(start.elapsed() - handover);
         handovers.push(handover);
-        picture.develop(PixelFormat::Srgb8).map(drop)
+        picture.post_process(PixelFormat::Srgb8).map(drop)
     })?;
 
     let (particles, expected) = (world.live_count()?, PARTICLES_EACH * u64::from(count));

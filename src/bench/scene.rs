@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::Options;
 use super::timing::{median, quantile, time_frames};
+use crate::compile::{DrawMode, DrawPass};
 use crate::platform::Headless;
-use crate::scene::Mode;
-use crate::world::PointMethod;
+use crate::render::PointMethod;
 use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
 
 /// Past this, the classic frame would take seconds and a vertex buffer of many gigabytes.
@@ -58,19 +58,26 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
     let mut picture = Offscreen::new(interop, options.size, 1)?;
     let mut world = World::new(interop, scene)?;
 
+    let capacity: u64 =
+        world.simulation().systems().map(|it| u64::from(it.storage().capacity)).sum();
+    let has_points = scene.system.iter().any(|it| DrawMode::of(&it.draw).pass == DrawPass::Points);
+    // A baseline is timed on the same frames.
+    let has_classic = options.baselines && has_points && capacity <= MOST_CLASSIC_PARTICLES;
+    let start = has_classic.then(|| world.snapshot()).transpose()?;
+
     let frames = time_frames(interop, &mut world, &mut picture, options.frames)?;
     let particles = world.live_count()?;
     let lit_share = lit_share(&picture.read_later(PixelFormat::Srgb8)?.wait()?);
     let side_frames = options.side_frames();
     let stage = |work: &mut dyn FnMut() -> Result<()>| median(interop, side_frames, work);
     let draw_ms = stage(&mut || picture.draw(&mut world))?;
-    let develop_ms = stage(&mut || picture.develop(PixelFormat::Srgb8).map(drop))?;
-    let simulate_ms = stage(&mut || world.step().and_then(|()| world.simulation().catch_up()))?;
+    let develop_ms = stage(&mut || picture.post_process(PixelFormat::Srgb8).map(drop))?;
+    let simulate_ms = stage(&mut || world.step().and_then(|()| world.simulation().run_deferred()))?;
 
-    let has_points = scene.system.iter().any(|system| system.draw.mode == Mode::Points);
     let mut classic_frame_ms = None;
-    if options.baselines && has_points && particles <= MOST_CLASSIC_PARTICLES {
-        picture = Offscreen::with_point_method(interop, options.size, 1, PointMethod::Rasterised)?;
+    if let Some(start) = start {
+        world.restore(&start)?;
+        picture.renderer.point_method = PointMethod::Rasterized;
         match time_frames(interop, &mut world, &mut picture, side_frames) {
             Ok(times) => classic_frame_ms = Some(quantile(&times, 0.5)),
             Err(error @ Error::TooLarge { .. }) => log::warn!("no classic frame: {error}"),

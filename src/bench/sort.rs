@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::timing::quantile;
 use super::wrong;
 use crate::cl::Buffer;
+use crate::compute::Sorter;
 use crate::platform::Headless;
-use crate::sim::Sorter;
 use crate::{Error, Place, Result, interop};
 
 /// Sorts before the timed ones, in which scratch is allocated and clocks rise.

@@ -6,11 +6,9 @@ use half::f16;
 use super::checks::{Cells, samples, steps_fault};
 use super::timing::{self, median, quantile, time_frames};
 use super::{Options, wrong};
-use crate::gl::draw::Painter;
-use crate::gl::{Format, Texture};
+use crate::gl::Format;
 use crate::interop::Interop;
-use crate::render::{Developer, Encoding, Layer};
-use crate::world::PointMethod;
+use crate::render::{Destination, Encoding, Output, PointMethod};
 use crate::{Camera, Offscreen, PixelFormat, Result, Scene, World};
 
 /// The particles of the scene as it is built in.
@@ -48,7 +46,7 @@ impl<'a> Swirl<'a> {
     pub fn stages_ms(&mut self) -> Result<[f64; 3]> {
         let advance = |world: &mut World, _: &mut Offscreen| {
             world.step()?;
-            world.simulation().catch_up()
+            world.simulation().run_deferred()
         };
         let (interop, runs) = (self.interop, self.options.side_frames());
         let advance_ms =
@@ -56,7 +54,7 @@ impl<'a> Swirl<'a> {
         self.check_step("the step", advance)?;
         let splat_ms = median(interop, runs, &mut || self.picture.draw(&mut self.world))?;
         self.check_light()?;
-        let develop = &mut || self.picture.develop(PixelFormat::Srgb8).map(drop);
+        let develop = &mut || self.picture.post_process(PixelFormat::Srgb8).map(drop);
         let develop_ms = median(interop, runs, develop)?;
         self.check_picture()?;
         Ok([advance_ms, splat_ms, develop_ms])
@@ -64,9 +62,7 @@ impl<'a> Swirl<'a> {
 
     /// The frame with points drawn as `GL_POINTS`, and bloom by OpenGL.
     pub fn classic_frame_ms(mut self) -> Result<f64> {
-        let size = self.options.size;
-        self.picture =
-            Offscreen::with_point_method(self.interop, size, 1, PointMethod::Rasterised)?;
+        self.picture.renderer.point_method = PointMethod::Rasterized;
         self.frame_ms(self.options.side_frames())
     }
 
@@ -84,7 +80,7 @@ impl<'a> Swirl<'a> {
         self.world.set_camera(Some(Camera { position, target: Vec3::ZERO, ..near }));
         let frame_ms = self.frame_ms(self.options.frames)?;
 
-        let (light, width) = (linear_pixels(self.picture.light()?)?, self.options.size[0]);
+        let (light, width) = (self.linear_pixels()?, self.options.size[0]);
         let lit = (0..).zip(light).filter(|(_, pixel)| *pixel != Vec4::ZERO);
         let places = lit.map(|(index, _)| UVec2::new(index % width, index / width));
         let (low, high) =
@@ -116,33 +112,35 @@ impl<'a> Swirl<'a> {
 
     fn check_light(&mut self) -> Result<()> {
         let size = self.options.size;
-        let found = Cells::of_picture(&linear_pixels(self.picture.light()?)?, size);
+        let found = Cells::of_picture(&self.linear_pixels()?, size);
         let expected = Cells::expected(&samples(&self.world)?, &self.camera(), size);
         self.verdict("the points' light", found.fault(&expected))
     }
 
     /// Compares the kernels' picture with what the shaders make of the same light.
     fn check_picture(&mut self) -> Result<()> {
-        let gl = self.interop.gl();
-        let found = self.picture.develop(PixelFormat::Srgb8)?.read()?;
-        let (twin, painter) =
-            (Layer::new(gl, self.options.size, Format::Rgba8)?, Painter::new(gl)?);
-        let (light, keys) = (self.picture.light()?, &self.world.scene().picture);
-        Developer::new(gl).draw(&painter, light, keys, twin.surface(), Encoding::SrgbFile)?;
-        let apart = found.into_iter().zip(twin.texture.read()?).map(|(a, b)| a.abs_diff(b)).max();
+        let found = self.picture.post_process(PixelFormat::Srgb8)?.read()?;
+        let output =
+            Output::new(&self.world.scene().picture, Destination::Texture(Encoding::SrgbFile));
+        let twin =
+            self.picture.renderer.present_to_texture(Output { allows_kernels: false, ..output })?;
+        let apart = found.into_iter().zip(twin.read()?).map(|(a, b)| a.abs_diff(b)).max();
         let apart = apart.filter(|&apart| apart > MOST_LEVELS_APART);
         self.verdict(
             "the picture",
             apart.map(|apart| format!("it is {apart} levels from OpenGL's")),
         )
     }
-}
 
-fn linear_pixels(light: &Texture) -> Result<Vec<Vec4>> {
-    let bytes = light.read()?;
-    if light.format() == Format::Rgba32F.into() {
-        return Ok(bytemuck::pod_collect_to_vec(&bytes));
+    /// What was last drawn, before post-processing.
+    fn linear_pixels(&mut self) -> Result<Vec<Vec4>> {
+        let output = Output::new(&self.world.scene().picture, Destination::Hdr);
+        let light = self.picture.renderer.present_to_texture(output)?;
+        let bytes = light.read()?;
+        if light.format() == Format::Rgba32F.into() {
+            return Ok(bytemuck::pod_collect_to_vec(&bytes));
+        }
+        let halves: Vec<[f16; 4]> = bytemuck::pod_collect_to_vec(&bytes);
+        Ok(halves.into_iter().map(|pixel| pixel.map(f32::from).into()).collect())
     }
-    let halves: Vec<[f16; 4]> = bytemuck::pod_collect_to_vec(&bytes);
-    Ok(halves.into_iter().map(|pixel| pixel.map(f32::from).into()).collect())
 }

@@ -12,7 +12,7 @@ const WARM_UP_RUNS: u32 = 5;
 pub(super) fn frame(world: &mut World, picture: &mut Offscreen) -> Result<()> {
     world.step()?;
     picture.draw(world)?;
-    picture.develop(PixelFormat::Srgb8).map(drop)
+    picture.post_process(PixelFormat::Srgb8).map(drop)
 }
 
 pub(super) fn time_frames(

@@ -30,6 +30,6 @@ pub(crate) use input::{read_bytes, read_text};
 pub(crate) use mesh::{DistanceField, Mesh, read_mesh};
 pub(crate) use particles::{has_particle_extension, read_particles};
 pub(crate) use srgb::srgb_to_linear;
-pub(crate) use textures::{GENERATED_SHEETS, Sheet};
+pub(crate) use textures::{GENERATED_SHEETS, SpriteSheet};
 pub(crate) use tree::tree;
 pub(crate) use vector_field::read_vector_field;

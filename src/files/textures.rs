@@ -15,7 +15,7 @@ use super::{read_image, srgb_to_linear};
 use crate::Result;
 
 /// A texture, which may be a grid of frames in reading order.
-pub(crate) struct Sheet {
+pub(crate) struct SpriteSheet {
     /// What errors call it.
     pub name: PathBuf,
     pub size: [u32; 2],
@@ -31,14 +31,14 @@ type Texel = [f32; 4];
 macro_rules! generated {
     ($($name:literal: $grid:expr, $side:expr, $frame:expr;)+) => {
         [$(($name, || {
-            static MADE: LazyLock<Arc<Sheet>> =
-                LazyLock::new(|| Arc::new(Sheet::generate($name, $grid, $side, $frame)));
+            static MADE: LazyLock<Arc<SpriteSheet>> =
+                LazyLock::new(|| Arc::new(SpriteSheet::generate($name, $grid, $side, $frame)));
             MADE.clone()
         })),+]
     };
 }
 
-type Maker = fn() -> Arc<Sheet>;
+type Maker = fn() -> Arc<SpriteSheet>;
 
 /// The generated textures. Each is made once, and each flipbook loops.
 pub(crate) const GENERATED_SHEETS: [(&str, Maker); 7] = generated! {
@@ -51,7 +51,7 @@ pub(crate) const GENERATED_SHEETS: [(&str, Maker); 7] = generated! {
     "snowflake": [1, 1], 128, |side, _| paint(side, shapes::snowflake);
 };
 
-impl Sheet {
+impl SpriteSheet {
     /// Reads an sRGB picture, and multiplies it by its alpha unless it `is_premultiplied`.
     pub fn read(path: &Path, is_premultiplied: bool) -> Result<Self> {
         let bitmap = read_image(path)?;

@@ -9,27 +9,27 @@ use glam::UVec2;
 use super::primitives::{DrawList, Primitive};
 use super::{Canvas, Image, View};
 use crate::capture::Picture;
-use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry, Painter, Program, Surface};
-use crate::gl::{Attachment, Buffer, Filter, Format, Framebuffer, InternalFormat, Texture};
+use crate::compile::Variant;
+use crate::gl::draw::{Blend, DepthUse, Draw, DrawContext, Elements, Geometry, Program, Surface};
+use crate::gl::{Buffer, Texture};
 use crate::interop::Interop;
 use crate::layout::{self, Attribute, Rules};
-use crate::render::{Developer, Encoding, Gather, shader_file};
-use crate::world::{Light, PointMethod};
-use crate::{Result, World};
+use crate::render::{self, Destination, Encoding, Output, ViewRenderer, link_shaders};
+use crate::{Camera, Result, World};
 
 pub(super) struct CanvasRenderer {
-    targets: Option<RenderTargets>,
     primitive_renderer: PrimitiveRenderer,
-    blit: Gather,
+    view_renderer: ViewRenderer,
 }
 
-/// What depends on the frame's size.
-struct RenderTargets {
-    framebuffer: Framebuffer,
-    color: Texture,
-    _depth: Texture,
-    particles: Light,
-    tone_mapping: Developer,
+/// A canvas in one frame.
+struct Layers<'a> {
+    renderer: &'a mut PrimitiveRenderer,
+    canvas: &'a Canvas,
+    /// Those in the world, and those that are pinned to the screen.
+    lists: [DrawList; 2],
+    camera: Camera,
+    step_share: f32,
 }
 
 /// Draws primitives.
@@ -41,16 +41,14 @@ struct PrimitiveRenderer {
     textures: HashMap<*const Picture, (Weak<Picture>, Texture)>,
     /// What is bound where no sprite is drawn.
     blank: Image,
-    painter: Painter,
     interop: Interop,
 }
 
 impl CanvasRenderer {
     pub fn new(interop: &Interop) -> Result<Self> {
         Ok(Self {
-            targets: None,
             primitive_renderer: PrimitiveRenderer::new(interop)?,
-            blit: Gather::new(interop.gl())?,
+            view_renderer: ViewRenderer::new(interop)?,
         })
     }
 
@@ -61,85 +59,72 @@ impl CanvasRenderer {
         target: Surface,
         encoding: Encoding,
     ) -> Result<()> {
-        let Self { targets, primitive_renderer, blit } = self;
-        targets.take_if(|targets| targets.framebuffer.size() != target.size);
-        let targets = match targets {
-            Some(targets) => targets,
-            none => none.insert(RenderTargets::new(&primitive_renderer.interop, target.size)?),
-        };
-        primitive_renderer.textures.retain(|_, (pixels, _)| pixels.strong_count() > 0);
-        targets.particles.draw(&primitive_renderer.painter, world)?;
+        let Self { primitive_renderer: renderer, view_renderer } = self;
+        renderer.textures.retain(|_, (pixels, _)| pixels.strong_count() > 0);
+        world.draw(view_renderer, target.size)?;
 
-        let (surface, size) =
-            (Surface::from(&targets.framebuffer), UVec2::from(target.size).as_vec2());
+        let size = UVec2::from(target.size).as_vec2();
         let (camera, step_share) = (world.camera(size.x / size.y), world.step_share());
         let marks = canvas.marks_at(step_share);
-        let layer = |is_pinned| {
+        let lists = [false, true].map(|is_pinned| {
             let chosen = marks.iter().filter(|mark| mark.anchor.is_some() == is_pinned);
             DrawList::of(chosen, &camera, size)
-        };
-        primitive_renderer.painter.clear(surface)?;
-        primitive_renderer.draw_layer(surface, &layer(false))?;
-        let world_to_clip = camera.world_to_clip(size.x / size.y);
-        for draw in &canvas.custom {
-            let view = View { world_to_clip, size: target.size, step_share };
-            primitive_renderer.interop.gl().checked("Canvas::with_glow", |gl| draw(gl, &view))?;
-        }
-        blit.draw(&primitive_renderer.painter, targets.particles.texture()?, surface, Blend::Over)?;
-        primitive_renderer.draw_layer(surface, &layer(true))?;
-        targets.tone_mapping.draw(
-            &primitive_renderer.painter,
-            &targets.color,
-            &world.scene().picture,
-            target,
-            encoding,
-        )
+        });
+        let mut layers = Layers { renderer, canvas, lists, camera, step_share };
+        let output = Output::new(&world.scene().picture, Destination::Surface(target, encoding));
+        view_renderer.present(Output { canvas: Some(&mut layers), ..output })
     }
 }
 
-impl RenderTargets {
-    fn new(interop: &Interop, size: [u32; 2]) -> Result<Self> {
-        let gl = interop.gl();
-        let color = Texture::new_2d(gl, size, Format::Rgba16F)?;
-        color.set_filter(Filter::Linear)?;
-        let depth = Texture::new_2d(gl, size, InternalFormat::Depth32F)?;
-        Ok(Self {
-            framebuffer: Framebuffer::new(gl, &[&color, &depth].map(Attachment::Texture))?,
-            color,
-            _depth: depth,
-            particles: Light::new(interop, size, PointMethod::Accumulated),
-            tone_mapping: Developer::new(gl),
-        })
+impl render::Canvas for Layers<'_> {
+    fn draw_behind_particles(&mut self, context: &DrawContext, surface: Surface) -> Result<()> {
+        self.renderer.draw_layer(context, surface, &self.lists[0])?;
+        let [width, height] = surface.size.map(|side| side as f32);
+        let world_to_clip = self.camera.world_to_clip(width / height);
+        let view = View { world_to_clip, size: surface.size, step_share: self.step_share };
+        for draw in &self.canvas.custom {
+            self.renderer.interop.gl().checked("Canvas::with_glow", |gl| draw(gl, &view))?;
+        }
+        Ok(())
+    }
+
+    fn draw_overlay(&mut self, context: &DrawContext, surface: Surface) -> Result<()> {
+        self.renderer.draw_layer(context, surface, &self.lists[1])
     }
 }
 
 impl PrimitiveRenderer {
     fn new(interop: &Interop) -> Result<Self> {
-        let (gl, layout, kinds) = (interop.gl(), Primitive::layout(), shader_file!("canvas.glsl"));
-        let inputs = layout.glsl_inputs()?;
-        let vertex = [("inputs", inputs.as_str()), kinds, shader_file!("canvas.vert")];
+        let (gl, layout) = (interop.gl(), Primitive::layout());
+        let mut vertex = Variant::of("shaders/canvas/primitive.vert");
+        vertex.generate("inputs", layout.glsl_inputs()?);
         Ok(Self {
-            program: Program::new(gl, &vertex, &[kinds, shader_file!("canvas.frag")])?,
+            program: link_shaders(gl, &vertex, &Variant::of("shaders/canvas/primitive.frag"))?,
             attributes: layout.attributes(Rules::OpenCl)?,
             buffer: Buffer::new(gl, 1 << 16)?,
             textures: HashMap::new(),
             blank: Picture::new([1, 1], vec![0; 4])?.into(),
-            painter: Painter::new(gl)?,
             interop: interop.clone(),
         })
     }
 
-    fn draw_layer(&mut self, surface: Surface, list: &DrawList) -> Result<()> {
-        self.draw(surface, DepthUse::Write, None, &list.solid)?;
-        self.draw(surface, DepthUse::Test, None, &list.fringes)?;
+    fn draw_layer(
+        &mut self,
+        context: &DrawContext,
+        surface: Surface,
+        list: &DrawList,
+    ) -> Result<()> {
+        self.draw(context, surface, DepthUse::Write, None, &list.solid)?;
+        self.draw(context, surface, DepthUse::Test, None, &list.fringes)?;
         for (image, batch) in &list.batches {
-            self.draw(surface, DepthUse::Test, image.as_ref(), batch)?;
+            self.draw(context, surface, DepthUse::Test, image.as_ref(), batch)?;
         }
         Ok(())
     }
 
     fn draw(
         &mut self,
+        context: &DrawContext,
         surface: Surface,
         depth: DepthUse,
         image: Option<&Image>,
@@ -169,6 +154,6 @@ impl PrimitiveRenderer {
             textures: &[("image", texture)],
             uniforms: &[("viewport_size", UVec2::from(surface.size).as_vec2().into())],
         };
-        self.painter.draw_in_depth(surface, depth, &draw)
+        context.draw_in_depth(surface, depth, &draw)
     }
 }

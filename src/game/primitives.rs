@@ -1,4 +1,4 @@
-//! Tessellates marks into the triangles, strokes and quads that `shaders/canvas.vert` draws.
+//! Tessellates marks into the triangles, strokes and quads that `shaders/canvas/primitive.vert` draws.
 
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
@@ -27,7 +27,7 @@ crate::structure! {
     }
 }
 
-/// The same numbers as in `shaders/canvas.glsl`.
+/// The same numbers as in `shaders/canvas/kinds.glsl`.
 #[derive(Clone, Copy)]
 enum PrimitiveKind {
     Triangle,

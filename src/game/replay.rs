@@ -5,7 +5,7 @@ use super::{Canvas, Input, Script};
 use crate::capture::Picture;
 use crate::gl::Format;
 use crate::platform::Headless;
-use crate::render::{Encoding, Layer};
+use crate::render::{Encoding, RenderTexture};
 use crate::{Error, Result, Scene, World, interop};
 
 /// Plays a game with no display, from a [`Script`]. The same script and device give the same frames.
@@ -29,7 +29,7 @@ use crate::{Error, Result, Scene, World, interop};
 #[doc(alias = "headless")]
 pub struct Replay {
     runtime: Runtime,
-    output: Layer,
+    output: RenderTexture,
     _headless: Headless,
 }
 
@@ -47,7 +47,7 @@ impl Replay {
         options: &interop::Options,
     ) -> Result<Self> {
         let headless = Headless::new(options)?;
-        let output = Layer::new(headless.interop().gl(), size, Format::Rgba8)?;
+        let output = RenderTexture::new(headless.interop().gl(), size, Format::Rgba8)?;
         let mut runtime = Runtime::new(headless.interop(), scene, size)?;
         runtime.context.script = Some(script);
         Ok(Self { runtime, output, _headless: headless })

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::check::{Check, Checked, Limits, Mistake, require};
-use super::{Numbers, System};
+use super::{Coupling, Interaction, Numbers, System};
 use crate::layout::{self, Scalar, Type};
 
 /// Values by name.
@@ -54,6 +54,12 @@ pub(super) fn rules(system: &System) -> Checked {
         attributes.len() <= MAX_ATTRIBUTES,
         "attributes",
         format!("may have at most {MAX_ATTRIBUTES} names"),
+    )?;
+    let coupling = system.interaction.as_ref().map(Interaction::coupling);
+    require(
+        !attributes.contains_key("pull") || coupling.is_none_or(|it| it == Coupling::Position),
+        "attributes.pull",
+        "is a field that this interaction gives each particle; choose another name",
     )?;
     attributes.keys().try_for_each(|name| {
         require(

@@ -164,30 +164,15 @@ impl Draw {
         matches!(self.mode, Mode::Spheres | Mode::Mesh | Mode::Liquid)
     }
 
-    pub(crate) fn is_strip(&self) -> bool {
+    fn is_strip(&self) -> bool {
         matches!(self.mode, Mode::Trails | Mode::Ribbon)
     }
 
-    /// Whether sprites are rectangles in the world. Otherwise they are discs or capsules on the screen.
-    pub(crate) fn is_card(&self) -> bool {
-        self.mode == Mode::Sprites
-            && (self.texture.is_some()
-                || self.aspect != 1.0
-                || self.has_fixed_axis()
-                || self.blending() == Blend::Opaque
-                || (self.fragment.is_some() && self.stretch == 0.0))
-    }
-
-    fn has_fixed_axis(&self) -> bool {
+    pub(crate) fn has_fixed_axis(&self) -> bool {
         matches!(self.facing, Facing::Upright | Facing::Flat)
     }
 
-    /// Whether a particle's angle or its frame can show.
-    pub(crate) fn has_pose(&self) -> bool {
-        self.is_card() || self.mode == Mode::Mesh || self.texture.is_some()
-    }
-
-    /// The mean opacity of the square around a sprite: the integral of `shaders/sprite.frag`.
+    /// The mean opacity of the square around a sprite: the integral of `shaders/particle/sprite.frag`.
     pub(crate) fn coverage(&self) -> f32 {
         let (edge, core) = (self.softness, 1.0 - self.softness);
         std::f32::consts::FRAC_PI_4 * (core * core + core * edge + 0.3 * edge * edge)

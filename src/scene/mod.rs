@@ -41,7 +41,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path as FilePath, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(crate) use assets::{Assets, Code, Samples};
+pub(crate) use assets::{Assets, Code, Samples, Solid};
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
 pub use custom::Named;

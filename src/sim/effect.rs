@@ -1,188 +1,191 @@
-//! The systems of one scene, compiled and joined to each other.
+//! The systems of one scene on the device, and the order of their step.
 
-use std::ops::Range;
-
-use super::family::Family;
-use super::instances::{Instances, Lengths};
-use super::interaction::Gravity;
-use super::link::Channel;
-use super::plan::{self, Plan};
-use super::program::Programs;
+use super::events::SubEmitter;
+use super::instance_buffer::InstanceBuffer;
+use super::instances::{Durations, InstanceKey, Instances};
 use super::reports::DELAY_FRAMES;
-use super::shared::Frame;
-use super::{Arrival, Simulation, System};
-use crate::scene::Assets;
-use crate::{Result, Scene};
+use super::snapshot::State;
+use super::solvers::smoke::SmokeSolver;
+use super::solvers::{self, Solvers};
+use super::system::System;
+use crate::compile::{Clock, CompiledEffect, EffectOptions, SpawnPoint};
+use crate::compute::ProgramCache;
+use crate::scene::Report;
+use crate::{Result, cl};
 
-pub(super) struct Effect {
-    /// Its place among the simulation's systems. Other indices here count from its start.
-    pub systems: Range<usize>,
-    /// Parents first.
-    order: Vec<usize>,
-    /// The sub-emitters that run before their parents.
-    cycle_closers: Vec<usize>,
-    /// For each sub-emitter, its parent and the events from it.
-    channels: Vec<Option<(usize, Channel)>>,
-    /// None for the scene itself, which runs once and for ever.
-    pub instances: Option<Instances>,
-    gravity: Option<Gravity>,
-    /// Its first step runs even with no instance, as some drivers finish compiling a kernel only
-    /// when it is launched, and a spawn must not wait for that.
-    is_cold: bool,
+/// A collision or a death that has come back from the device.
+#[derive(Clone)]
+pub(crate) struct ReportedEvent {
+    pub kind: Report,
+    /// The effect's index, and the system's within it.
+    pub effect: usize,
+    pub system: usize,
+    pub instance: Option<InstanceKey>,
+    pub point: SpawnPoint,
+}
+
+/// The events that wait for the program.
+#[derive(Clone, Default)]
+pub(super) struct Inbox {
+    pub events: Vec<ReportedEvent>,
+    /// How many there was no room to report.
+    pub lost: u64,
+}
+
+/// An effect's place in its simulation.
+#[derive(Clone, Copy)]
+pub(super) struct Setup {
+    pub index: usize,
+    pub options: EffectOptions,
+    /// The steps in a frame.
+    pub substeps: u32,
+    /// The step after which it is added.
+    pub last_step: i64,
+    /// Of device memory.
     pub bytes: u64,
 }
 
-fn plans(scene: &Scene, family: &Family, assets: &[Assets], step: f64) -> Result<Vec<Plan>> {
-    assets
-        .iter()
-        .enumerate()
-        .map(|(index, assets)| Plan::new(scene, family, index, assets, step))
-        .collect()
+pub(super) struct Effect {
+    pub systems: Vec<System>,
+    /// None for the scene itself, which runs once and for ever.
+    pub instances: Option<Instances>,
+    /// Parents first.
+    order: Vec<usize>,
+    sub_emitters: Vec<SubEmitter>,
+    solvers: Solvers,
+    setup: Setup,
 }
 
-impl Simulation {
-    /// Compiles and allocates `scene`'s systems, for `most_instances` at once. Returns the effect's index.
-    pub fn add_effect(
-        &mut self,
-        scene: &Scene,
-        assets: &[Assets],
-        most_instances: Option<u32>,
-    ) -> Result<usize> {
-        let family = Family::new(scene, assets, self.step_length, most_instances);
-        let plans = plans(scene, &family, assets, self.step_length)?;
-        plan::check_fit(scene, &plans, self.bytes(), self.context.device().info())?;
-        let bytes = plans.iter().map(Plan::bytes).sum();
-        let links: Vec<_> = plans
-            .iter()
-            .zip(&family.parents.0)
-            .map(|(plan, parent)| plan.link.zip(*parent))
-            .collect();
-
+impl Effect {
+    pub fn new(context: &cl::Context, compiled: CompiledEffect, setup: Setup) -> Result<Self> {
+        let EffectOptions { step_length, most_instances } = setup.options;
+        let steps = |seconds: f64| (seconds / step_length).ceil() as i64;
         let rounds = DELAY_FRAMES + 1;
-        let steps = |seconds: f64| (seconds / self.step_length).ceil() as i64;
-        let (emission, aftermath) = family.seconds_of_an_instance();
-        let lengths = Lengths {
-            emission: steps(emission),
-            aftermath: steps(aftermath),
-            quarantine: (rounds * self.substeps).into(),
+        let durations = Durations {
+            emission: steps(compiled.emission_seconds),
+            lineage: steps(compiled.lineage_seconds),
+            reuse_delay: (rounds * setup.substeps).into(),
         };
-        let instances = |most| Instances::new(most, rounds as usize + 1, lengths, self.step);
+        let instances =
+            |most| Instances::new(most, rounds as usize + 1, durations, setup.last_step);
         let instances = most_instances.map(instances);
-        if let Some(instances) = &instances {
-            self.roster.reserve(&self.context, instances.roster_bytes(plans.len()))?;
+
+        let mut programs = ProgramCache::new(context);
+        let (mut systems, mut members) = (Vec::new(), Vec::new());
+        for system in &compiled.systems {
+            let (mut kernels, solver) =
+                (system.structure.kernels.clone(), solvers::Setup::of(system, step_length));
+            if let Some(descriptor) = solvers::describe(solver) {
+                (descriptor.add_kernels)(&mut kernels);
+            }
+            let program = programs.build(&format!("the system `{}`", system.name), kernels)?;
+            systems.push(System::new(system, &program, instances.as_ref())?);
+            members.push(solvers::Member { setup: solver, program });
         }
-
-        let mut programs = Programs::new(&self.context);
-        let system = |(system, plan)| System::new(system, plan, &mut programs, instances.as_ref());
-        let systems: Vec<_> = scene.system.iter().zip(plans).map(system).collect::<Result<_>>()?;
-        let channel = |(link, parent): (_, usize), child: &System| {
-            let from = &systems[parent];
-            Ok((parent, Channel::new(link, &from.program, from.capacity(), &child.program)?))
-        };
-        let channels = links
-            .into_iter()
-            .zip(&systems)
-            .map(|(link, child)| link.map(|link| channel(link, child)).transpose());
-        let channels = channels.collect::<Result<_>>()?;
-
-        let gravity = Gravity::new(scene, &systems, &mut programs)?;
-
-        let first = self.systems.len();
-        self.systems.extend(systems);
-        self.effects.push(Effect {
-            systems: first..self.systems.len(),
-            cycle_closers: (0..assets.len()).filter(|&index| family.closes_cycle(index)).collect(),
-            order: family.order,
-            channels,
-            instances,
-            gravity,
-            is_cold: true,
-            bytes,
-        });
-        Ok(self.effects.len() - 1)
+        let mut sub_emitters = Vec::new();
+        for (child, system) in compiled.systems.iter().enumerate() {
+            if let Some(link) = system.structure.parent {
+                let (parent, program) = (&systems[link.index], systems[child].program());
+                let events = parent.event_list(link.channel)?;
+                sub_emitters.push(SubEmitter::new(child, link, events, program)?);
+            }
+        }
+        let solvers = Solvers::new(&members, &mut programs)?;
+        Ok(Self { systems, instances, order: compiled.order, sub_emitters, solvers, setup })
     }
 
-    /// Gives the running scene the numbers of `scene`, unless that needs other kernels or storage.
-    pub fn update(&mut self, scene: &Scene, assets: &[Assets]) -> Result<bool> {
-        let family = Family::new(scene, assets, self.step_length, None);
-        let plans = plans(scene, &family, assets, self.step_length)?;
-        let effect = &self.effects[0];
-        let systems = &mut self.systems[effect.systems.clone()];
-        let links = effect
-            .channels
-            .iter()
-            .map(|channel| channel.as_ref().map(|(parent, channel)| (channel.link(), *parent)));
-        let new_links =
-            plans.iter().zip(&family.parents.0).map(|(plan, parent)| plan.link.zip(*parent));
-        let mut pairs = systems.iter().zip(scene.system.iter().zip(&plans));
-        if !links.eq(new_links)
-            || !pairs.all(|(system, (keys, plan))| system.can_become(keys, plan))
+    /// Takes the parameters of `compiled`, unless its structure differs.
+    pub fn update(&mut self, compiled: CompiledEffect) -> Result<bool> {
+        let setup = |system| solvers::Setup::of(system, self.setup.options.step_length);
+        let setups: Vec<_> = compiled.systems.iter().map(setup).collect();
+        let mut pairs = self.systems.iter().zip(&compiled.systems);
+        if self.systems.len() != compiled.systems.len()
+            || !pairs.all(|(system, new)| system.accepts(new))
+            || !self.solvers.accept(&setups)
         {
             return Ok(false);
         }
-        let mut pairs = systems.iter_mut().zip(scene.system.iter().zip(plans));
-        pairs.try_for_each(|(system, (keys, plan))| system.update(keys, plan))?;
-        self.effects[0].gravity.iter_mut().for_each(|gravity| gravity.update(scene));
+        self.solvers.update(&setups);
+        for (system, new) in self.systems.iter_mut().zip(compiled.systems) {
+            system.update(new)?;
+        }
         Ok(true)
     }
 
-    /// Starts the step of every instance, and tells the device of them all.
-    pub(super) fn call_roll(&mut self) -> Result<()> {
-        let Self { effects, systems, roster, context, step, .. } = self;
-        for effect in effects.iter_mut() {
-            let Some(instances) = &mut effect.instances else { continue };
-            let start = instances.start_step(*step, roster);
-            for system in &mut systems[effect.systems.clone()] {
-                system.births.list(&system.description.emit, instances, roster);
-                system.store.placements.start = start;
-            }
+    /// Starts the step of each instance, and stages their rows and births for the upload.
+    pub fn stage_instances(&mut self, step: i64, buffer: &mut InstanceBuffer) {
+        let Some(instances) = &mut self.instances else { return };
+        let start = instances.start_step(step, buffer);
+        for system in &mut self.systems {
+            system.stage_births(instances, start, buffer);
         }
-        roster.send(context)?;
-        let loaded = effects.iter().filter(|effect| effect.instances.is_some());
-        for index in loaded.flat_map(|effect| effect.systems.clone()) {
-            systems[index].store.placements.roster = roster.buffer();
-        }
-        Ok(())
     }
 
-    pub(super) fn step_effect(&mut self, index: usize) -> Result<()> {
-        let time = (self.step as f64 * self.step_length) as f32;
-        let frame = Frame { time, dt: self.step_length as f32, step: self.step as u32, lag: 0.0 };
-        let effect = &mut self.effects[index];
-        let instances = effect.instances.as_ref();
-        let is_cold = std::mem::take(&mut effect.is_cold);
-        for &member in &effect.order {
-            let system = &mut self.systems[effect.systems.start + member];
-            system.start_step(self.step, frame)?;
-            if !is_cold && instances.is_some_and(Instances::is_idle) {
-                continue;
+    /// Starts the step with this number, and passes on the events that are due.
+    pub fn step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
+        let is_idle = self.instances.as_ref().is_some_and(Instances::is_idle);
+        self.set_clocks(step)?;
+        self.systems.iter_mut().for_each(|system| system.is_idle = is_idle);
+        if is_idle { Ok(()) } else { self.launch_step(step, inbox) }
+    }
+
+    /// Launches every kernel of a step on the empty systems, which changes nothing. Some drivers
+    /// finish compiling a kernel at its first launch, and a spawn must not wait for that.
+    pub fn dry_run(&mut self, step: i64) -> Result<()> {
+        self.set_clocks(step)?;
+        self.launch_step(step, &mut Inbox::default())?;
+        self.systems.iter_mut().try_for_each(System::spawn_nothing)
+    }
+
+    fn set_clocks(&mut self, step: i64) -> Result<()> {
+        let step_length = self.setup.options.step_length;
+        let time = (step as f64 * step_length) as f32;
+        let clock = Clock { time, dt: step_length as f32, step: step as u32, lag: 0.0 };
+        self.systems.iter_mut().try_for_each(|system| system.start_step(step, clock))
+    }
+
+    fn launch_step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
+        let Self { systems, instances, order, sub_emitters, solvers, setup } = self;
+        for &index in order.iter() {
+            let system = &mut systems[index];
+            system.advance(step, solvers.of_system(index))?;
+            match sub_emitters.iter().find(|it| it.child == index) {
+                Some(sub_emitter) if sub_emitter.link.closes_cycle => {}
+                sub_emitter => system.end_step(sub_emitter)?,
             }
-            system.step(self.step, instances.is_some())?;
-            if !effect.cycle_closers.contains(&member) {
-                system.end_step(effect.channels[member].as_ref().map(|(_, channel)| channel))?;
+            for sub_emitter in sub_emitters.iter().filter(|it| it.link.index == index) {
+                sub_emitter.events.collect(&system.storage)?;
             }
-            let mut to_children =
-                effect.channels.iter().flatten().filter(|(parent, _)| *parent == member);
-            to_children.try_for_each(|(_, channel)| channel.listing.collect(&system.store))?;
             for reporter in &mut system.reporters {
-                let (events, lost) =
-                    reporter.exchange(&system.store, (DELAY_FRAMES * self.substeps) as usize)?;
-                self.lost_events += u64::from(lost);
-                self.arrivals.extend(events.into_iter().map(|event| Arrival {
+                let delay = (DELAY_FRAMES * setup.substeps) as usize;
+                let (points, lost) = reporter.exchange(&system.storage, delay)?;
+                inbox.lost += u64::from(lost);
+                inbox.events.extend(points.into_iter().map(|point| ReportedEvent {
                     kind: reporter.kind,
-                    effect: index,
-                    system: member,
-                    instance: instances.map(|instances| instances.ticket(event.instance)),
-                    event,
+                    effect: setup.index,
+                    system: index,
+                    instance: instances.as_ref().map(|instances| instances.key(point.instance)),
+                    point,
                 }));
             }
         }
-        let is_running = is_cold || !instances.is_some_and(Instances::is_idle);
-        for &member in effect.cycle_closers.iter().filter(|_| is_running) {
-            let events = effect.channels[member].as_ref().map(|(_, channel)| channel);
-            self.systems[effect.systems.start + member].end_step(events)?;
+        for sub_emitter in sub_emitters.iter().filter(|it| it.link.closes_cycle) {
+            systems[sub_emitter.child].end_step(Some(sub_emitter))?;
         }
-        let systems = &self.systems[effect.systems.clone()];
-        effect.gravity.iter_mut().try_for_each(|gravity| gravity.pull(systems))
+        solvers.after_step(|index| &systems[index].storage)
+    }
+
+    pub fn smoke(&self) -> impl Iterator<Item = &SmokeSolver> {
+        self.solvers.smoke()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.setup.bytes
+    }
+
+    pub fn visit_state(&mut self, state: &mut State) -> Result<()> {
+        state.value(&mut self.instances)?;
+        self.systems.iter_mut().try_for_each(|system| system.visit_state(state))?;
+        self.solvers.visit_state(state)
     }
 }

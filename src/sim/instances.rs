@@ -2,59 +2,40 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::roster::{ALIGNMENT, Roster};
-use super::schedule::{Batch, Schedule};
+use super::instance_buffer::{ALIGNMENT, InstanceBuffer};
+use crate::compile::{InstanceBatch, InstanceData, Schedule};
 use crate::layout::{Data, Rules};
 use crate::scene::Path;
 
-crate::structure! {
-    /// An instance, as kernels see it.
-    pub(super) struct Placement {
-        pub position: Vec3,
-        /// How far it has moved in this step.
-        pub moved: Vec3,
-        /// A quaternion.
-        pub rotation: Vec4,
-        pub tint: Vec4,
-        pub is_removed: u32,
-    }
-
-    /// One instance's batch, among all those of a step.
-    pub(super) struct InstanceBatch {
-        pub batch: Batch,
-        /// The births in this batch and those before it.
-        pub end: u32,
-        pub instance: u32,
-    }
-}
-
 /// Where a path puts an emitter within its instance: at the start, the middle and the end of a step.
-type Way = [Vec3; 3];
+type PathOffsets = [Vec3; 3];
 
 /// One system's births in a step.
 #[derive(Default)]
 pub(super) struct BirthList {
     pub batches: Vec<InstanceBatch>,
     /// One for each batch, where the emitter has a path.
-    pub ways: Vec<Way>,
+    pub paths: Vec<PathOffsets>,
 }
 
 /// Tells an instance from the others that have had its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Ticket {
+pub(crate) struct InstanceKey {
     row: u32,
     serial: u64,
 }
 
 /// What a program can change about an instance.
-pub(crate) struct Pose {
+#[derive(Clone)]
+pub(crate) struct InstanceTransform {
     pub position: Vec3,
     pub rotation: Quat,
     pub tint: Vec4,
 }
 
+#[derive(Clone)]
 struct Row {
-    pose: Pose,
+    transform: InstanceTransform,
     /// Where it was at the end of the last step, and how far it moved in that step.
     was_at: Vec3,
     moved: Vec3,
@@ -69,19 +50,20 @@ struct Row {
 
 /// How long things take, in steps. Each may be `i64::MAX`.
 #[derive(Clone, Copy)]
-pub(super) struct Lengths {
+pub(super) struct Durations {
     /// From an instance's start to its last own birth.
     pub emission: i64,
     /// From a birth to the death of its last descendant.
-    pub aftermath: i64,
+    pub lineage: i64,
     /// For which a finished instance keeps its row, until nothing on its way can name it.
-    pub quarantine: i64,
+    pub reuse_delay: i64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Instances {
     most: usize,
     most_rows: usize,
-    lengths: Lengths,
+    durations: Durations,
     rows: Vec<Row>,
     /// The rows that are in use, oldest first, and those that can be used again.
     used: Vec<u32>,
@@ -93,13 +75,13 @@ pub(crate) struct Instances {
 }
 
 impl Instances {
-    /// `spare_rounds` is how often all instances can be replaced within the quarantine.
-    pub(super) fn new(most: u32, spare_rounds: usize, lengths: Lengths, step: i64) -> Self {
+    /// `spare_rounds` is how often all instances can be replaced within the delay of reuse.
+    pub(super) fn new(most: u32, spare_rounds: usize, durations: Durations, step: i64) -> Self {
         let rows = most as usize * (1 + spare_rounds);
         Self {
             most: most as usize,
             most_rows: rows,
-            lengths,
+            durations,
             rows: Vec::with_capacity(rows),
             used: Vec::with_capacity(rows),
             free: Vec::with_capacity(rows),
@@ -117,30 +99,31 @@ impl Instances {
         self.most_rows
     }
 
-    /// The room in the roster for an effect of so many `systems`.
-    pub(super) fn roster_bytes(&self, systems: usize) -> usize {
-        let each = InstanceBatch::device_size(Rules::OpenCl) + Way::device_size(Rules::OpenCl);
+    /// The room in the instance buffer for an effect of so many `systems`.
+    pub(super) fn buffer_bytes(&self, systems: usize) -> usize {
+        let each =
+            InstanceBatch::device_size(Rules::OpenCl) + PathOffsets::device_size(Rules::OpenCl);
         // A step seldom has more than a flow and a burst for each instance.
-        self.most_rows * Placement::device_size(Rules::OpenCl)
+        self.most_rows * InstanceData::device_size(Rules::OpenCl)
             + systems * (2 * self.most * each + ALIGNMENT)
     }
 
     /// Starts an instance at the end of the next step, unless the most are running.
-    pub fn spawn(&mut self, position: Vec3) -> Option<Ticket> {
+    pub fn spawn(&mut self, position: Vec3) -> Option<InstanceKey> {
         let fresh = (self.rows.len() < self.most_rows).then_some(self.rows.len() as u32);
         let index = (self.running < self.most).then(|| self.free.pop().or(fresh))??;
         self.spawned += 1;
         self.running += 1;
         let first_step = self.step + 1;
-        let last_birth_step = first_step.saturating_add(self.lengths.emission);
+        let last_birth_step = first_step.saturating_add(self.durations.emission);
         let row = Row {
-            pose: Pose { position, rotation: Quat::IDENTITY, tint: Vec4::ONE },
+            transform: InstanceTransform { position, rotation: Quat::IDENTITY, tint: Vec4::ONE },
             was_at: position,
             moved: Vec3::ZERO,
             serial: self.spawned,
             first_step,
             last_birth_step,
-            last_step: last_birth_step.saturating_add(self.lengths.aftermath),
+            last_step: last_birth_step.saturating_add(self.durations.lineage),
             is_removed: false,
         };
         match self.rows.get_mut(index as usize) {
@@ -148,71 +131,72 @@ impl Instances {
             None => self.rows.push(row),
         }
         self.used.push(index);
-        Some(self.ticket(index))
+        Some(self.key(index))
     }
 
-    pub(super) fn ticket(&self, row: u32) -> Ticket {
-        Ticket { row, serial: self.rows.get(row as usize).map_or(0, |row| row.serial) }
+    pub(super) fn key(&self, row: u32) -> InstanceKey {
+        InstanceKey { row, serial: self.rows.get(row as usize).map_or(0, |row| row.serial) }
     }
 
-    pub fn is_running(&self, ticket: Ticket) -> bool {
+    pub fn is_running(&self, key: InstanceKey) -> bool {
         self.rows
-            .get(ticket.row as usize)
-            .is_some_and(|row| row.serial == ticket.serial && !row.is_removed)
+            .get(key.row as usize)
+            .is_some_and(|row| row.serial == key.serial && !row.is_removed)
     }
 
-    fn running_row(&mut self, ticket: Ticket) -> Option<&mut Row> {
-        self.is_running(ticket).then(|| &mut self.rows[ticket.row as usize])
+    fn running_row(&mut self, key: InstanceKey) -> Option<&mut Row> {
+        self.is_running(key).then(|| &mut self.rows[key.row as usize])
     }
 
-    pub fn pose(&mut self, ticket: Ticket) -> Option<&mut Pose> {
-        self.running_row(ticket).map(|row| &mut row.pose)
+    pub fn transform(&mut self, key: InstanceKey) -> Option<&mut InstanceTransform> {
+        self.running_row(key).map(|row| &mut row.transform)
     }
 
     /// Ends the births. The particles live on.
-    pub fn stop(&mut self, ticket: Ticket) {
-        let (step, aftermath) = (self.step, self.lengths.aftermath);
-        if let Some(row) = self.running_row(ticket) {
+    pub fn stop(&mut self, key: InstanceKey) {
+        let (step, lineage) = (self.step, self.durations.lineage);
+        if let Some(row) = self.running_row(key) {
             row.last_birth_step = row.last_birth_step.min(step);
-            row.last_step = row.last_birth_step.saturating_add(aftermath);
+            row.last_step = row.last_birth_step.saturating_add(lineage);
         }
     }
 
-    pub fn remove(&mut self, ticket: Ticket) {
+    pub fn remove(&mut self, key: InstanceKey) {
         let step = self.step;
-        let Some(row) = self.running_row(ticket) else { return };
+        let Some(row) = self.running_row(key) else { return };
         (row.is_removed, row.last_birth_step, row.last_step) = (true, step, step);
         // No kernel has seen it, so its row is free at once.
         if row.first_step > step
-            && let Some(place) = self.used.iter().rposition(|&index| index == ticket.row)
+            && let Some(place) = self.used.iter().rposition(|&index| index == key.row)
         {
             self.free.push(self.used.remove(place));
         }
         self.running -= 1;
     }
 
-    /// Retires what has finished, and adds where the rest are at the end of `step` to the roster.
+    /// Retires what has finished, and adds where the rest are at the end of `step` to the buffer.
     /// Returns the byte at which they start.
-    pub(super) fn start_step(&mut self, step: i64, roster: &mut Roster) -> u64 {
+    pub(super) fn start_step(&mut self, step: i64, buffer: &mut InstanceBuffer) -> u64 {
         self.step = step;
-        let Self { rows, free, running, lengths, .. } = self;
+        let Self { rows, free, running, durations, .. } = self;
         self.used.retain(|&index| {
             let row = &mut rows[index as usize];
             if step > row.last_step && !std::mem::replace(&mut row.is_removed, true) {
                 *running -= 1;
             }
-            let is_free = step > row.last_step.saturating_add(lengths.quarantine);
+            let is_free = step > row.last_step.saturating_add(durations.reuse_delay);
             free.extend(is_free.then_some(index));
             !is_free
         });
-        roster.add(self.rows.iter_mut().map(|row| {
-            let was_at = std::mem::replace(&mut row.was_at, row.pose.position);
-            row.moved = if row.first_step < step { row.pose.position - was_at } else { Vec3::ZERO };
-            Placement {
-                position: row.pose.position,
+        buffer.add(self.rows.iter_mut().map(|row| {
+            let was_at = std::mem::replace(&mut row.was_at, row.transform.position);
+            row.moved =
+                if row.first_step < step { row.transform.position - was_at } else { Vec3::ZERO };
+            InstanceData {
+                position: row.transform.position,
                 moved: row.moved,
-                rotation: row.pose.rotation.into(),
-                tint: row.pose.tint,
+                rotation: row.transform.rotation.into(),
+                tint: row.transform.tint,
                 is_removed: row.is_removed.into(),
             }
         }))
@@ -229,10 +213,10 @@ impl Instances {
         schedule: &Schedule,
         path: Option<&Path>,
         travelled: &mut [f64],
-        BirthList { batches, ways }: &mut BirthList,
+        BirthList { batches, paths }: &mut BirthList,
     ) {
         batches.clear();
-        ways.clear();
+        paths.clear();
         let (mut end, mut timed) = (0u32, Vec::new());
         let first_step = |instance: u32| self.rows[instance as usize].first_step;
         // Instances of one age have the same timed births, and the same way along the path.
@@ -250,7 +234,7 @@ impl Instances {
                 if own_step == 0 {
                     *travelled = 0.0;
                 }
-                let way = way.map(|way| way.map(|offset| row.pose.rotation * offset));
+                let way = way.map(|way| way.map(|offset| row.transform.rotation * offset));
                 let travel = || {
                     let (straight, way) = (
                         [1.0, 0.5, 0.0].map(|back| row.was_at - row.moved * back),
@@ -262,7 +246,7 @@ impl Instances {
                 for &batch in timed.iter().chain(&by_distance) {
                     end = end.saturating_add(batch.count);
                     batches.push(InstanceBatch { batch, end, instance });
-                    ways.extend(way);
+                    paths.extend(way);
                 }
             }
         }

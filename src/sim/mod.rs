@@ -1,83 +1,53 @@
-//! The host of `kernels/`: a scene's systems on an OpenCL device.
+//! Runs compiled effects on an OpenCL device. It knows nothing of views.
 
-mod accumulator;
-mod births;
-mod colliders;
-mod custom;
-pub(crate) mod darkroom;
-mod drawing;
+mod collision_depth;
 mod effect;
-mod emitter;
-mod family;
-mod forces;
+mod events;
+mod history;
+mod instance_buffer;
 mod instances;
-mod interaction;
-mod link;
-mod look;
-mod plan;
-mod program;
+mod memory;
 mod reports;
-mod roster;
-mod schedule;
-mod shapes;
-mod shared;
-mod sight;
-mod sort;
-mod steering;
-mod store;
+mod snapshot;
+mod solvers;
+mod spawner;
+mod storage;
 mod system;
-mod tables;
-mod trails;
-mod volume;
 mod warnings;
 
-pub(crate) use accumulator::Accumulator;
-pub(crate) use darkroom::{Darkroom, Exposure};
-pub(crate) use drawing::{Order, View, sprite_layout};
-use effect::Effect;
-use emitter::Origin;
-pub(crate) use instances::{Instances, Pose, Ticket};
-pub(crate) use interaction::{Smoke, SmokeBox};
-pub(crate) use program::{Launch, Programs, Recipe, kernel_files};
-use roster::Roster;
-pub(crate) use sight::Sight;
-pub(crate) use sort::Sorter;
+pub(crate) use collision_depth::CollisionDepth;
+pub(crate) use effect::ReportedEvent;
+use effect::{Effect, Inbox};
+use instance_buffer::InstanceBuffer;
+pub(crate) use instances::{InstanceKey, InstanceTransform, Instances};
+pub(crate) use snapshot::Snapshot;
+use snapshot::State;
+pub(crate) use solvers::smoke;
+pub(crate) use storage::Storage;
 pub(crate) use system::System;
 pub(crate) use warnings::Quiet;
 
-use crate::scene::{Assets, Report};
+use crate::compile::{CompiledEffect, EffectOptions};
+use crate::scene::Assets;
 use crate::{Result, Scene, cl};
 
 /// The host waits for the device after this many steps, so that the queue stays short.
 const STEPS_IN_FLIGHT: i64 = 32;
 
-/// A collision or a death that has come back from the device.
-pub(crate) struct Arrival {
-    pub kind: Report,
-    /// The effect's index, and the system's within it.
-    pub effect: usize,
-    pub system: usize,
-    pub instance: Option<Ticket>,
-    pub event: Origin,
-}
-
-/// A scene's systems, then those of each effect that was loaded.
+/// A scene, then each effect that was loaded.
 pub(crate) struct Simulation {
     context: cl::Context,
-    systems: Vec<System>,
     effects: Vec<Effect>,
-    roster: Roster,
-    /// The length of a step in seconds, and the steps in a frame.
+    instance_buffer: InstanceBuffer,
+    /// In seconds.
     step_length: f64,
+    /// The steps in a frame.
     substeps: u32,
     /// The number of the last step. Step 0 ends at frame 0.
     step: i64,
     /// The end of an earlier batch of steps.
     checkpoint: Option<cl::Event>,
-    /// Since they were last taken.
-    pub arrivals: Vec<Arrival>,
-    /// The events that there was no room to report.
-    pub lost_events: u64,
+    inbox: Inbox,
 }
 
 impl Simulation {
@@ -85,30 +55,69 @@ impl Simulation {
     pub fn new(context: &cl::Context, scene: &Scene, assets: &[Assets]) -> Result<Self> {
         let mut simulation = Self {
             context: context.clone(),
-            systems: Vec::new(),
             effects: Vec::new(),
-            roster: Roster::default(),
+            instance_buffer: InstanceBuffer::default(),
             step_length: scene.dt / f64::from(scene.substeps),
             substeps: scene.substeps,
             step: 0,
             checkpoint: None,
-            arrivals: Vec::new(),
-            lost_events: 0,
+            inbox: Inbox::default(),
         };
         simulation.add_effect(scene, assets, None)?;
-        simulation.step = simulation.systems.iter().map(System::first_step).fold(0, i64::min) - 1;
+        simulation.step = simulation.systems().map(System::first_step).fold(0, i64::min) - 1;
         while simulation.step < 0 {
-            simulation.arrivals.clear();
+            simulation.inbox.events.clear();
             simulation.step()?;
         }
         Ok(simulation)
     }
 
+    /// Builds and allocates `scene`'s systems, for `most_instances` at once. Returns the effect's index.
+    pub fn add_effect(
+        &mut self,
+        scene: &Scene,
+        assets: &[Assets],
+        most_instances: Option<u32>,
+    ) -> Result<usize> {
+        let options = EffectOptions { step_length: self.step_length, most_instances };
+        let compiled = CompiledEffect::new(scene, assets, options)?;
+        let device = self.context.device().info();
+        let bytes = memory::check_fit(scene, &compiled, self.step_length, self.bytes(), device)?;
+        let setup = effect::Setup {
+            index: self.effects.len(),
+            options,
+            substeps: self.substeps,
+            last_step: self.step,
+            bytes,
+        };
+        let mut effect = Effect::new(&self.context, compiled, setup)?;
+        if let Some(instances) = &effect.instances {
+            let bytes = instances.buffer_bytes(effect.systems.len());
+            self.instance_buffer.reserve(&self.context, bytes)?;
+            effect.dry_run(self.step)?;
+        }
+        self.effects.push(effect);
+        self.share_instance_buffer();
+        Ok(self.effects.len() - 1)
+    }
+
+    /// Gives the running scene the parameters of `scene`, unless its structure differs.
+    pub fn update(&mut self, scene: &Scene, assets: &[Assets]) -> Result<bool> {
+        let options = EffectOptions { step_length: self.step_length, most_instances: None };
+        self.effects[0].update(CompiledEffect::new(scene, assets, options)?)
+    }
+
     /// Starts one step, without waiting for it.
     pub fn step(&mut self) -> Result<()> {
         self.step += 1;
-        self.call_roll()?;
-        (0..self.effects.len()).try_for_each(|effect| self.step_effect(effect))?;
+        for effect in &mut self.effects {
+            effect.stage_instances(self.step, &mut self.instance_buffer);
+        }
+        self.instance_buffer.upload(&self.context)?;
+        self.share_instance_buffer();
+        for effect in &mut self.effects {
+            effect.step(self.step, &mut self.inbox)?;
+        }
         let queue = self.context.queue();
         if self.step % STEPS_IN_FLIGHT == 0
             && let Some(earlier) = self.checkpoint.replace(queue.marker()?)
@@ -118,40 +127,97 @@ impl Simulation {
         queue.flush()
     }
 
-    /// Starts the part of the last step that was left for drawing to do.
-    pub fn catch_up(&self) -> Result<()> {
-        self.systems.iter().try_for_each(|system| system.store.catch_up())
+    /// Keeps the kernels of loaded effects on the instance buffer, which may have been replaced.
+    fn share_instance_buffer(&mut self) {
+        let buffer = self.instance_buffer.buffer();
+        for effect in self.effects.iter_mut().filter(|effect| effect.instances.is_some()) {
+            for system in &mut effect.systems {
+                system.storage.instances.buffer.clone_from(buffer);
+            }
+        }
+    }
+
+    /// Starts the parts of the last step that were deferred.
+    pub fn run_deferred(&self) -> Result<()> {
+        self.systems().try_for_each(|system| system.storage.run_deferred())
     }
 
     /// Makes what is drawn lag this many seconds behind the last step.
     pub fn set_lag(&mut self, seconds: f32) {
-        self.systems.iter_mut().for_each(|system| system.store.frame.lag = seconds);
+        self.systems_mut().for_each(|system| system.storage.clock.lag = seconds);
     }
 
-    pub fn systems(&self) -> &[System] {
-        &self.systems
+    /// Those of each effect in turn.
+    pub fn systems(&self) -> impl Iterator<Item = &System> {
+        self.effects.iter().flat_map(|effect| &effect.systems)
     }
 
-    /// The systems of the effect with this index, if there is one.
-    pub fn systems_of(&mut self, effect: usize) -> Option<&mut [System]> {
-        Some(&mut self.systems[self.effects.get(effect)?.systems.clone()])
+    pub fn systems_mut(&mut self) -> impl Iterator<Item = &mut System> {
+        self.effects.iter_mut().flat_map(|effect| &mut effect.systems)
     }
 
-    pub fn systems_mut(&mut self) -> &mut [System] {
-        &mut self.systems
+    pub fn systems_of(&mut self, effect: usize) -> &mut [System] {
+        &mut self.effects[effect].systems
+    }
+
+    /// The grids of smoke, in the order of their systems.
+    pub fn smoke(&self) -> impl Iterator<Item = &smoke::SmokeSolver> {
+        self.effects.iter().flat_map(Effect::smoke)
     }
 
     /// The instances of a loaded effect.
     pub fn instances(&self, effect: usize) -> Option<&Instances> {
-        self.effects.get(effect)?.instances.as_ref()
+        self.effects[effect].instances.as_ref()
     }
 
     pub fn instances_mut(&mut self, effect: usize) -> Option<&mut Instances> {
-        self.effects.get_mut(effect)?.instances.as_mut()
+        self.effects[effect].instances.as_mut()
     }
 
-    /// The device memory that the particles and their files take.
+    /// The collisions and deaths that have come back since the last call.
+    pub fn take_events(&mut self) -> impl Iterator<Item = ReportedEvent> {
+        self.inbox.events.drain(..)
+    }
+
+    /// How many events there was no room to report.
+    pub fn lost_events(&self) -> u64 {
+        self.inbox.lost
+    }
+
+    /// The buffer that colliders of type `depth` read, with room for `pixels`, if there are any.
+    pub fn collision_depth(&mut self, pixels: usize) -> Result<Option<CollisionDepth>> {
+        let (context, mut shared) = (self.context.clone(), None::<CollisionDepth>);
+        for system in self.systems_mut().filter(|system| system.collides_with_depth()) {
+            system.storage.run_deferred()?;
+            let kept = system.storage.collision_depth.take().filter(|it| it.has_room_for(pixels));
+            let new = || CollisionDepth::new(&context, pixels);
+            shared = Some(shared.or(kept).map_or_else(new, Ok)?);
+            system.storage.collision_depth = shared.clone();
+        }
+        Ok(shared)
+    }
+
+    /// The device memory that the particles, their files and their solvers take.
     pub fn bytes(&self) -> u64 {
-        self.effects.iter().map(|effect| effect.bytes).sum()
+        self.effects.iter().map(Effect::bytes).sum()
+    }
+
+    /// Copies all that carries from step to step.
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        self.visit_state(&mut State::saving(&mut snapshot))?;
+        Ok(snapshot)
+    }
+
+    /// Goes back to a `snapshot` of this simulation, to which no effect has been added since.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.visit_state(&mut State::restoring(snapshot))
+    }
+
+    fn visit_state(&mut self, state: &mut State) -> Result<()> {
+        state.value(&mut self.step)?;
+        state.value(&mut self.inbox)?;
+        self.instance_buffer.visit_state(state)?;
+        self.effects.iter_mut().try_for_each(|effect| effect.visit_state(state))
     }
 }

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Quat, Vec3, Vec4};
 
 use super::World;
-use crate::scene::{self, Mode, Report, Space, suggest};
-use crate::sim::{Arrival, Instances, Pose, System, Ticket};
+use crate::compile::CompiledEffect;
+use crate::scene::{Report, suggest};
+use crate::sim::{InstanceKey, InstanceTransform, Instances, ReportedEvent, System};
 use crate::{Error, Result, Scene};
 
 const MOST_INSTANCES: u32 = 1 << 20;
@@ -53,7 +54,7 @@ impl WorldId {
 
 /// One use of an [`Effect`]. Once it has finished, or in another world, calls with it do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Instance(Effect, Ticket);
+pub struct Instance(Effect, InstanceKey);
 
 /// What has happened to a particle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,8 +91,8 @@ pub struct Event {
 }
 
 impl Event {
-    pub(super) fn new(world: WorldId, arrival: Arrival) -> Self {
-        let Arrival { kind, effect, system, instance, event } = arrival;
+    pub(super) fn new(world: WorldId, reported: ReportedEvent) -> Self {
+        let ReportedEvent { kind, effect, system, instance, point } = reported;
         let effect = Effect { index: effect, world };
         Self {
             kind: match kind {
@@ -100,43 +101,13 @@ impl Event {
             },
             effect,
             system,
-            instance: instance.map(|ticket| Instance(effect, ticket)),
-            id: event.id,
-            position: event.position,
-            velocity: event.velocity,
-            normal: event.up,
-            collider: (kind == Report::Collision).then_some(event.collider as usize),
+            instance: instance.map(|key| Instance(effect, key)),
+            id: point.id,
+            position: point.position,
+            velocity: point.velocity,
+            normal: point.up,
+            collider: (kind == Report::Collision).then_some(point.collider as usize),
         }
-    }
-}
-
-/// A key that does not work in a loaded effect, and why.
-fn obstacle_to_loading(
-    system: &scene::System,
-    most_instances: u32,
-) -> Option<(&'static str, &'static str)> {
-    if system.emit.path.is_some() && system.emit.space == Space::Local {
-        Some((
-            "emit.space",
-            "in a loaded effect, local particles follow their instance and not a `path`; use `World::move_to`",
-        ))
-    } else if matches!(system.interaction, Some(scene::Interaction::Smoke(_))) {
-        Some((
-            "interaction",
-            "a box of smoke would not follow its instance; put it in the world's own scene",
-        ))
-    } else if most_instances > 1 && system.interaction.is_some() {
-        Some((
-            "interaction",
-            "the instances would act on each other; load an effect with an interaction for 1 instance",
-        ))
-    } else if most_instances > 1 && system.draw.mode == Mode::Ribbon {
-        Some((
-            "draw.mode",
-            "a ribbon would join the instances; use \"trails\", or load the effect for 1 instance",
-        ))
-    } else {
-        None
     }
 }
 
@@ -159,15 +130,13 @@ impl World {
         let mut scene = scene.clone();
         (scene.dt, scene.substeps) = (self.scene.dt, self.scene.substeps);
         scene.system.iter_mut().for_each(|system| system.emit.prewarm = 0.0);
-        for (index, system) in scene.system.iter().enumerate() {
-            if let Some((key, message)) = obstacle_to_loading(system, most_instances) {
-                return Err(Error::input(scene.place(&format!("system.{index}.{key}")), message));
-            }
-        }
+        CompiledEffect::check_instancing(&scene, most_instances)?;
         let assets = scene.load_assets()?;
-        let looks = crate::render::Looks::new(self.interop.gl(), &scene, &assets)?;
+        let materials = self.resources.materials(self.interop.gl(), &scene, &assets)?;
         let index = self.simulation.add_effect(&scene, &assets, Some(most_instances))?;
-        self.looks.append(looks);
+        let systems = self.simulation.systems_of(index);
+        self.resources.add_effect(systems, materials)?;
+        self.resources.dry_run(systems)?;
         Ok(Effect { index, world: self.id })
     }
 
@@ -183,49 +152,49 @@ impl World {
             wrong("only an effect from this world's `load` can be spawned".into())
         })?;
         let most = instances.most();
-        let ticket = instances.spawn(position).ok_or_else(|| {
+        let key = instances.spawn(position).ok_or_else(|| {
             wrong(format!(
                 "all {most} instances of the effect are running; remove some, or load it with more"
             ))
         })?;
-        Ok(Instance(effect, ticket))
+        Ok(Instance(effect, key))
     }
 
     /// Moves an instance over the next step. Its births are spread along the way.
     pub fn move_to(&mut self, instance: Instance, position: Vec3) {
-        self.change(instance, |pose| pose.position = position);
+        self.change(instance, |transform| transform.position = position);
     }
 
     /// Turns an instance's emitters, and the direction in which they throw.
     pub fn turn_to(&mut self, instance: Instance, rotation: Quat) {
-        self.change(instance, |pose| {
-            pose.rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W))
+        self.change(instance, |transform| {
+            transform.rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W))
         });
     }
 
     /// Multiplies the linear colour and the alpha of all of an instance's particles, from the next step on.
     pub fn tint(&mut self, instance: Instance, color: Vec4) {
-        self.change(instance, |pose| pose.tint = color);
+        self.change(instance, |transform| transform.tint = color);
     }
 
     /// Ends an instance's births. Its particles live on.
-    pub fn stop(&mut self, Instance(effect, ticket): Instance) {
+    pub fn stop(&mut self, Instance(effect, key): Instance) {
         if let Some(instances) = self.instances_mut(effect) {
-            instances.stop(ticket);
+            instances.stop(key);
         }
     }
 
     /// Ends an instance. Its particles vanish in the next step, with no events.
-    pub fn remove(&mut self, Instance(effect, ticket): Instance) {
+    pub fn remove(&mut self, Instance(effect, key): Instance) {
         if let Some(instances) = self.instances_mut(effect) {
-            instances.remove(ticket);
+            instances.remove(key);
         }
     }
 
     /// Whether an instance may still have particles.
-    pub fn is_running(&self, Instance(effect, ticket): Instance) -> bool {
+    pub fn is_running(&self, Instance(effect, key): Instance) -> bool {
         let instances = self.index_of(effect).and_then(|index| self.simulation.instances(index));
-        instances.is_some_and(|instances| instances.is_running(ticket))
+        instances.is_some_and(|instances| instances.is_running(key))
     }
 
     /// Sets the position of a system's force, counted from 0. For gravity and wind, it sets their vector.
@@ -282,7 +251,7 @@ impl World {
 
     /// How many events have been left out so far. A system reports at most 1,024 of a kind in a step.
     pub fn lost_events(&self) -> u64 {
-        self.simulation.lost_events
+        self.simulation.lost_events()
     }
 
     /// `None` for an effect of another world.
@@ -294,17 +263,22 @@ impl World {
         self.simulation.instances_mut(self.index_of(effect)?)
     }
 
-    fn change(&mut self, Instance(effect, ticket): Instance, change: impl FnOnce(&mut Pose)) {
-        if let Some(pose) = self.instances_mut(effect).and_then(|instances| instances.pose(ticket))
+    fn change(
+        &mut self,
+        Instance(effect, key): Instance,
+        change: impl FnOnce(&mut InstanceTransform),
+    ) {
+        if let Some(transform) =
+            self.instances_mut(effect).and_then(|instances| instances.transform(key))
         {
-            change(pose);
+            change(transform);
         }
     }
 
     fn system(&mut self, effect: Effect, name: &str) -> Result<&mut System> {
         let foreign = || Error::misuse("World", "the effect is of another world");
         let index = self.index_of(effect).ok_or_else(foreign)?;
-        let systems = self.simulation.systems_of(index).unwrap_or_default();
+        let systems = self.simulation.systems_of(index);
         let Some(index) = systems.iter().position(|system| system.name() == name) else {
             let names: Vec<_> = systems.iter().map(System::name).collect();
             return Err(Error::misuse(

@@ -1,12 +1,10 @@
 //! Draws a world into the framebuffer of a program that has a renderer of its own.
 
-use super::light::{Light, PointMethod, Scenery};
 use super::{HostView, World};
-use crate::Result;
-use crate::gl::draw::{HostState, HostTarget, Painter};
-use crate::gl::{self, Attachment, Format, Framebuffer, Texture};
-use crate::interop::{Access, Interop, SharedTexture};
-use crate::render::{Compositor, HostDepth, HostPrograms};
+use crate::gl::draw::HostState;
+use crate::interop::Interop;
+use crate::render::{Destination, Output, View, ViewRenderer};
+use crate::{Result, gl};
 
 /// What a size of viewport needs is freed once it has not been among this many draws.
 const DRAWS_KEPT: u64 = 8;
@@ -30,35 +28,14 @@ const DRAWS_KEPT: u64 = 8;
 /// embedded.draw(&mut world, &HostView::new(view, projection, [1280, 720]))?;
 /// # Ok(()) }
 /// ```
-pub struct Embedded {
-    viewports: Vec<Viewport>,
-    draws: u64,
-    programs: HostPrograms,
-    painter: Painter,
-    interop: Interop,
-}
-
-/// What depends on a viewport's size.
-struct Viewport {
-    size: [u32; 2],
-    last_draw: u64,
-    light: Light,
-    compositor: Compositor,
-    depth: Option<(Framebuffer, Texture)>,
-    /// For colliders.
-    distances: Option<(Framebuffer, SharedTexture)>,
-}
+pub struct Embedded(ViewRenderer);
 
 impl Embedded {
     /// For worlds that were made with the same `interop`.
     pub fn new(interop: &Interop) -> Result<Self> {
-        Ok(Self {
-            viewports: Vec::new(),
-            draws: 0,
-            programs: HostPrograms::new(interop.gl())?,
-            painter: Painter::new(interop.gl())?,
-            interop: interop.clone(),
-        })
+        let mut renderer = ViewRenderer::new(interop)?;
+        renderer.draws_kept = DRAWS_KEPT;
+        Ok(Self(renderer))
     }
 
     /// Lays `world` over what the host has drawn, and adds what is opaque to the host's depth.
@@ -68,78 +45,16 @@ impl Embedded {
             return Ok(());
         }
         host.check()?;
-        world.require_interop(&self.interop)?;
-        let Self { viewports, draws, programs, painter, interop } = self;
-        let (gl, size, target) = (interop.gl(), host.size, host.target());
-        gl::check_size("the viewport", &size, gl.limits().max_texture_size)?;
+        let gl = self.0.interop().gl();
+        gl::check_size("the viewport", &host.size, gl.limits().max_texture_size)?;
         let state = HostState::set_aside(gl);
         if host.is_mirrored() {
             state.mirror();
         }
-        *draws += 1;
-        viewports.retain(|kept| kept.size == size || kept.last_draw + DRAWS_KEPT > *draws);
-        let index = viewports.iter().position(|kept| kept.size == size).unwrap_or_else(|| {
-            viewports.push(Viewport::new(interop, size));
-            viewports.len() - 1
-        });
-        let viewport = &mut viewports[index];
-        viewport.last_draw = *draws;
-        viewport.copy_depth(gl, &target)?;
-        let Viewport { light, compositor, depth, distances, .. } = viewport;
-        let depth = depth.as_ref().map(|(_, texture)| HostDepth {
-            programs,
-            texture,
-            terms: host.depth_terms(),
-            is_reversed: host.is_reversed(),
-        });
-
-        let shot = host.shot(&world.scene, world.drawn_time());
-        let mut sight = None;
-        if let Some(depth) = &depth
-            && let Some(buffer) = world.simulation.look_through(&shot.view)?
-        {
-            let (framebuffer, texture) = match distances {
-                Some(distances) => distances,
-                none => {
-                    let texture = interop.texture_2d(size, Format::R32F, Access::Read)?;
-                    let attachment = Attachment::Texture(texture.gl());
-                    none.insert((Framebuffer::new(gl, &[attachment])?, texture))
-                }
-            };
-            depth.measure(painter, (&*framebuffer).into())?;
-            sight = Some((texture, buffer));
-        }
-        let scenery = Scenery { depth: depth.as_ref(), sight };
-        light.draw_among(painter, world, (host.camera(), shot), scenery)?;
-        let picture = host.picture(&world.scene);
-        compositor.draw((painter, programs), light.texture()?, &picture, &target)?;
-        match depth.zip(light.depth()).filter(|_| world.looks.has_depth()) {
-            Some((depth, drawn)) => depth.hand_back(painter, drawn, &target),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Viewport {
-    fn new(interop: &Interop, size: [u32; 2]) -> Self {
-        Self {
-            size,
-            last_draw: 0,
-            light: Light::new(interop, size, PointMethod::Accumulated),
-            compositor: Compositor::new(interop.gl()),
-            depth: None,
-            distances: None,
-        }
-    }
-
-    fn copy_depth(&mut self, gl: &gl::Context, target: &HostTarget) -> Result<()> {
-        let format = target.depth_format(gl)?;
-        self.depth.take_if(|(_, texture)| Some(texture.format()) != format);
-        if let Some(format) = format.filter(|_| self.depth.is_none()) {
-            let texture = Texture::new_2d(gl, self.size, format)?;
-            self.depth = Some((Framebuffer::new(gl, &[Attachment::Texture(&texture)])?, texture));
-        }
-        self.depth.iter().try_for_each(|(copy, _)| target.copy_depth_to(gl, copy))
+        let (picture, target) = (host.picture(&world.scene), host.host());
+        let view = View::new(host.viewpoint(), &world.scene.light, &picture, world.drawn_time());
+        world.draw_view(&mut self.0, &view, Some(&target))?;
+        self.0.present(Output::new(&picture, Destination::Host(&target)))
     }
 }
 

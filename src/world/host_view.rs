@@ -2,11 +2,11 @@
 
 use glam::{Mat4, Vec3, Vec4};
 
+use crate::compile::ViewConstants;
 use crate::gl::draw::{HostTarget, Surface};
-use crate::render::Shot;
+use crate::render::{Host, Viewpoint};
 use crate::scene::{Color, Picture, Tonemap};
-use crate::sim::View;
-use crate::{Camera, Error, Result, Scene};
+use crate::{Error, Result, Scene};
 
 /// Far past any framebuffer, and far from overflowing.
 const FARTHEST_CORNER: u32 = 1 << 24;
@@ -72,12 +72,13 @@ impl HostView {
         Err(Error::misuse("Embedded::draw", message))
     }
 
-    pub(super) fn target(&self) -> HostTarget {
-        HostTarget {
+    pub(super) fn host(&self) -> Host {
+        let target = HostTarget {
             surface: Surface { framebuffer: self.framebuffer, size: self.size },
             corner: self.corner.map(|place| place as i32),
             encodes: self.linear,
-        }
+        };
+        Host { target, depth_terms: self.depth_terms(), is_reversed: self.is_reversed() }
     }
 
     /// The scene's picture, less what the host does itself.
@@ -91,7 +92,7 @@ impl HostView {
     }
 
     /// The stored depth at a distance is (x * distance + y) / (z * distance + w).
-    pub(super) fn depth_terms(&self) -> Vec4 {
+    fn depth_terms(&self) -> Vec4 {
         let ahead = -self.projection.z_axis * self.view.row(2).truncate().length();
         let at_eye = self.projection.w_axis;
         let stored =
@@ -99,7 +100,7 @@ impl HostView {
         Vec4::new(stored(ahead), stored(at_eye), ahead.w, at_eye.w)
     }
 
-    pub(super) fn is_reversed(&self) -> bool {
+    fn is_reversed(&self) -> bool {
         let terms = self.depth_terms().as_dvec4();
         terms.x * terms.w < terms.y * terms.z
     }
@@ -120,16 +121,8 @@ impl HostView {
         self.projection.y_axis.y.abs() * self.view.row(1).truncate().length()
     }
 
-    /// The nearest of the engine's own cameras, which neither roll nor look off centre.
-    pub(super) fn camera(&self) -> Camera {
-        let position = self.view.as_dmat4().inverse().w_axis.truncate().as_vec3();
-        let fov = 2.0 * self.projection.y_axis.y.abs().recip().atan().to_degrees();
-        let orthographic = (self.projection.z_axis.w == 0.0).then(|| 2.0 / self.zoom_factor());
-        Camera { position, target: position - self.axes()[2], fov, orthographic }
-    }
-
     /// The same view, with depth that runs forwards from -1 to 1.
-    pub(super) fn shot(&self, scene: &Scene, time: f64) -> Shot {
+    pub(super) fn viewpoint(&self) -> Viewpoint {
         let mut rows = self.projection.as_dmat4().transpose();
         if self.zero_to_one_depth {
             rows.z_axis = 2.0 * rows.z_axis - rows.w_axis;
@@ -137,13 +130,14 @@ impl HostView {
         if self.is_reversed() {
             rows.z_axis = -rows.z_axis;
         }
-        let (camera, axes) = (self.camera(), self.axes());
-        let view = View {
+        let (position, axes) =
+            (self.view.as_dmat4().inverse().w_axis.truncate().as_vec3(), self.axes());
+        let constants = ViewConstants {
             to_clip: (rows.transpose() * self.view.as_dmat4()).as_mat4(),
-            to_depth: (-axes[2]).extend(axes[2].dot(camera.position)),
+            to_depth: (-axes[2]).extend(axes[2].dot(position)),
             size: self.size.into(),
             pixels_per_unit: self.zoom_factor() * self.size[1] as f32 / 2.0,
         };
-        Shot::of_view((scene, &self.picture(scene)), (&camera, axes), view, time)
+        Viewpoint { constants, position, axes, is_orthographic: self.projection.z_axis.w == 0.0 }
     }
 }

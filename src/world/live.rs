@@ -3,7 +3,6 @@
 use glam::Vec3;
 
 use super::World;
-use crate::render::Looks;
 use crate::scene::Assets;
 use crate::{Result, Scene};
 
@@ -63,16 +62,13 @@ impl World {
     /// Sets the pointer's force, or with `None` ends it.
     pub fn set_pointer(&mut self, pointer: Option<Pointer>) {
         let Pointer { position, pull, radius } = pointer.unwrap_or_default();
-        self.simulation
-            .systems_mut()
-            .iter_mut()
-            .for_each(|system| system.set_pointer(position, pull, radius));
+        self.simulation.systems_mut().for_each(|system| system.set_pointer(position, pull, radius));
     }
 
     /// Adds births at `position` in the next step: `share` of the capacity of each of the scene's
     /// systems. Where one is full, they replace its oldest particles.
     pub fn emit_at(&mut self, position: Vec3, share: f32) {
-        let systems = self.simulation.systems_of(0).unwrap_or_default();
+        let systems = self.simulation.systems_of(0);
         systems.iter_mut().for_each(|system| system.emit_at(position, share));
     }
 
@@ -89,11 +85,11 @@ impl World {
         if timing(scene) != timing(&self.scene) {
             return Ok(false);
         }
-        let looks = Looks::new(self.interop.gl(), scene, assets)?;
+        let materials = self.resources.materials(self.interop.gl(), scene, assets)?;
         let is_taken = self.simulation.update(scene, assets)?;
         if is_taken {
             self.scene = scene.clone();
-            self.looks.replace_first(looks);
+            self.resources.update(materials);
         }
         Ok(is_taken)
     }

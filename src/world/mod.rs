@@ -4,29 +4,25 @@ mod effects;
 mod embedded;
 mod framing;
 mod host_view;
-mod light;
 mod live;
 mod offscreen;
-mod points;
-mod readback;
 mod renderer;
-mod smoke;
+#[cfg(test)]
+mod tests;
 
 use effects::WorldId;
 pub use effects::{Effect, Event, EventKind, Instance};
 pub use embedded::Embedded;
 use glam::Vec3;
 pub use host_view::HostView;
-pub(crate) use light::{Light, PointMethod};
 pub use live::Pointer;
-pub use offscreen::{Offscreen, PixelFormat};
-pub use readback::Readback;
+pub use offscreen::{Offscreen, PixelFormat, Readback};
 pub use renderer::Renderer;
 
 use crate::interop::Interop;
-use crate::render::Looks;
+use crate::render::{Host, Resources, Subject, View, ViewRenderer, Viewpoint};
 use crate::scene::{Assets, suggest};
-use crate::sim::{Order, Simulation};
+use crate::sim::{Simulation, Snapshot};
 use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 
 /// A scene's particles on a device. Stepping is apart from drawing, which [`Offscreen`] and
@@ -46,8 +42,7 @@ use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 pub struct World {
     id: WorldId,
     simulation: Simulation,
-    looks: Looks,
-    order: Order,
+    resources: Resources,
     scene: Scene,
     frame: u64,
     /// The seconds by which pictures lag behind the last step.
@@ -58,6 +53,14 @@ pub struct World {
     chosen_camera: Option<Camera>,
     /// Last, so that the context outlives what was made in it.
     interop: Interop,
+}
+
+/// A world at one instant.
+pub(crate) struct WorldSnapshot {
+    simulation: Snapshot,
+    frame: u64,
+    lag: f64,
+    events: Vec<Event>,
 }
 
 /// The part of a world that needs no OpenGL, and so can be made on another thread.
@@ -72,12 +75,19 @@ impl Prepared {
         Ok(Self { simulation, bounds: framing::bounds(context, scene, assets)? })
     }
 
-    pub fn into_world(self, interop: &Interop, scene: &Scene, assets: &[Assets]) -> Result<World> {
+    pub fn into_world(
+        mut self,
+        interop: &Interop,
+        scene: &Scene,
+        assets: &[Assets],
+    ) -> Result<World> {
+        let mut resources = Resources::default();
+        let materials = resources.materials(interop.gl(), scene, assets)?;
+        resources.add_effect(self.simulation.systems_of(0), materials)?;
         Ok(World {
             id: WorldId::unique(),
             simulation: self.simulation,
-            looks: Looks::new(interop.gl(), scene, assets)?,
-            order: Order::default(),
+            resources,
             bounds: self.bounds,
             scene: scene.clone(),
             frame: 0,
@@ -103,7 +113,7 @@ impl World {
         self.frame += 1;
         self.lag = 0.0;
         self.events.clear();
-        self.events.extend(self.simulation.arrivals.drain(..).map(|it| Event::new(self.id, it)));
+        self.events.extend(self.simulation.take_events().map(|it| Event::new(self.id, it)));
         Ok(())
     }
 
@@ -157,12 +167,12 @@ impl World {
 
     /// Counts the live particles. This waits for the device.
     pub fn live_count(&self) -> Result<u64> {
-        self.simulation.systems().iter().map(|system| system.live_count()).sum()
+        self.simulation.systems().map(|system| system.live_count()).sum()
     }
 
     /// Reads the live particles of one system in birth order, or with `None` those of each system in turn.
     pub fn particles(&self, system: Option<&str>) -> Result<Vec<Particle>> {
-        let systems = self.simulation.systems();
+        let systems: Vec<_> = self.simulation.systems().collect();
         let names: Vec<_> = systems.iter().map(|system| system.name()).collect();
         if let Some(name) = system.filter(|name| !names.contains(name)) {
             let message = format!("the scene has no such system; {}", suggest(name, &names));
@@ -175,12 +185,37 @@ impl World {
         Ok(particles)
     }
 
-    /// Refuses to be drawn through contexts that it was not made in.
-    fn require_interop(&self, interop: &Interop) -> Result<()> {
-        if self.interop.cl().raw() == interop.cl().raw() {
-            return Ok(());
+    /// Draws it through its own camera, at `size` pixels.
+    pub(crate) fn draw(&mut self, renderer: &mut ViewRenderer, size: [u32; 2]) -> Result<()> {
+        let viewpoint = Viewpoint::of_camera(&self.camera(size[0] as f32 / size[1] as f32), size);
+        let view = View::new(viewpoint, &self.scene.light, &self.scene.picture, self.drawn_time());
+        self.draw_view(renderer, &view, None)
+    }
+
+    fn draw_view(
+        &mut self,
+        renderer: &mut ViewRenderer,
+        view: &View,
+        host: Option<&Host>,
+    ) -> Result<()> {
+        if self.interop.cl().raw() != renderer.interop().cl().raw() {
+            return Err(Error::misuse("draw", "the world was made with another Interop"));
         }
-        Err(Error::misuse("draw", "the world was made with another Interop"))
+        let subject = Subject { simulation: &mut self.simulation, resources: &mut self.resources };
+        renderer.draw(subject, view, host)
+    }
+
+    /// Copies all that carries from step to step.
+    pub(crate) fn snapshot(&mut self) -> Result<WorldSnapshot> {
+        let (frame, lag, events) = (self.frame, self.lag, self.events.clone());
+        Ok(WorldSnapshot { simulation: self.simulation.snapshot()?, frame, lag, events })
+    }
+
+    /// Goes back to a `snapshot` of this world, into which no effect has been loaded since.
+    pub(crate) fn restore(&mut self, snapshot: &WorldSnapshot) -> Result<()> {
+        (self.frame, self.lag) = (snapshot.frame, snapshot.lag);
+        self.events.clone_from(&snapshot.events);
+        self.simulation.restore(&snapshot.simulation)
     }
 
     pub(crate) fn simulation(&self) -> &Simulation {

@@ -3,12 +3,10 @@
 use std::rc::Rc;
 
 use super::World;
-use super::light::{Light, PointMethod};
-use super::readback::{Readback, Reader};
-use crate::gl::draw::{Blend, HostState, Painter};
-use crate::gl::{self, Format, Texture};
+use crate::gl::Texture;
+use crate::gl::draw::HostState;
 use crate::interop::Interop;
-use crate::render::{Developer, Encoding, Gather, Layer};
+use crate::render::{Destination, Encoding, Output, Reader, Transfer, ViewRenderer};
 use crate::scene::Picture;
 use crate::{Error, Place, Result};
 
@@ -41,30 +39,33 @@ pub enum PixelFormat {
 /// ```
 pub struct Offscreen {
     size: [u32; 2],
-    light: Light,
-    /// The light at the picture's size, where it is drawn larger.
-    averaged: Option<(Gather, Layer)>,
-    has_drawn: bool,
+    samples: u32,
+    /// Of the world that was last drawn.
     picture: Picture,
-    developer: Developer,
-    output: Option<(PixelFormat, Layer)>,
     reader: Rc<Reader>,
-    painter: Painter,
-    gl: gl::Context,
+    pub(crate) renderer: ViewRenderer,
+}
+
+/// Pixels on their way to the host.
+#[must_use = "call `wait` to get the pixels"]
+pub struct Readback(Transfer);
+
+impl Readback {
+    /// Waits for the pixels. It fails if the driver has stopped drawing, as after a reset.
+    pub fn wait(self) -> Result<Vec<u8>> {
+        self.0.wait()
+    }
+}
+
+impl std::fmt::Debug for Readback {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Readback").finish_non_exhaustive()
+    }
 }
 
 impl Offscreen {
     /// A picture of `size` pixels, each the mean of `samples` by `samples`.
     pub fn new(interop: &Interop, size: [u32; 2], samples: u32) -> Result<Self> {
-        Self::with_point_method(interop, size, samples, PointMethod::Accumulated)
-    }
-
-    pub(crate) fn with_point_method(
-        interop: &Interop,
-        size: [u32; 2],
-        samples: u32,
-        method: PointMethod,
-    ) -> Result<Self> {
         let gl = interop.gl();
         let drawn = size.map(|side| side.saturating_mul(samples));
         let images = interop.cl().device().info().image_limits.as_ref();
@@ -81,67 +82,31 @@ impl Offscreen {
             );
             return Err(Error::input(Place::named("the picture's size"), message));
         }
-        let averaged =
-            || Ok::<_, Error>((Gather::new(gl)?, Layer::new(gl, size, Format::Rgba32F)?));
-        Ok(Self {
-            size,
-            light: Light::new(interop, drawn, method),
-            averaged: (samples > 1).then(averaged).transpose()?,
-            has_drawn: false,
-            picture: Picture::default(),
-            developer: Developer::new(gl),
-            output: None,
-            reader: Reader::new(gl)?,
-            painter: Painter::new(gl)?,
-            gl: gl.clone(),
-        })
+        let (reader, renderer) = (Reader::new(gl)?, ViewRenderer::new(interop)?);
+        Ok(Self { size, samples, picture: Picture::default(), reader, renderer })
     }
 
     /// Draws `world` as it is now. It must have been made with the same `Interop`.
     pub fn draw(&mut self, world: &mut World) -> Result<()> {
-        let _host = HostState::set_aside(&self.gl);
+        let _host = HostState::set_aside(self.renderer.interop().gl());
         self.picture = world.scene.picture.clone();
-        self.light.draw(&self.painter, world)?;
-        self.has_drawn = true;
-        match &self.averaged {
-            Some((gather, layer)) => {
-                gather.draw(&self.painter, self.light.texture()?, layer.surface(), Blend::Replace)
-            }
-            None => Ok(()),
-        }
+        world.draw(&mut self.renderer, self.size.map(|side| side * self.samples))
     }
 
     /// Starts to read what was last drawn. Draw the next frame before waiting, and the two overlap.
     pub fn read_later(&mut self, format: PixelFormat) -> Result<Readback> {
-        self.reader.clone().start(self.develop(format)?)
-    }
-
-    /// The linear light of what was last drawn, before it is averaged.
-    pub(crate) fn light(&mut self) -> Result<&Texture> {
-        self.light.texture()
+        self.reader.clone().start(self.post_process(format)?).map(Readback)
     }
 
     /// Applies bloom and tone mapping to what was last drawn.
-    pub(crate) fn develop(&mut self, format: PixelFormat) -> Result<&Texture> {
-        let _host = HostState::set_aside(&self.gl);
-        let (storage, encoding) = match format {
-            PixelFormat::Srgb8 => (Format::Rgba8, Encoding::SrgbFile),
-            PixelFormat::LinearF16 => (Format::Rgba16F, Encoding::LinearFile),
+    pub(crate) fn post_process(&mut self, format: PixelFormat) -> Result<&Texture> {
+        let encoding = match format {
+            PixelFormat::Srgb8 => Encoding::SrgbFile,
+            PixelFormat::LinearF16 => Encoding::LinearFile,
         };
-        let light = match &self.averaged {
-            Some((_, layer)) if self.has_drawn => &layer.texture,
-            _ if self.light.can_print(&self.picture, encoding) => {
-                return self.light.print(&self.painter, &self.picture, encoding);
-            }
-            _ => self.light.texture()?,
-        };
-        self.output.take_if(|(before, _)| *before != format);
-        let (_, output) = match &mut self.output {
-            Some(output) => output,
-            none => none.insert((format, Layer::new(&self.gl, self.size, storage)?)),
-        };
-        self.developer.draw(&self.painter, light, &self.picture, output.surface(), encoding)?;
-        Ok(&output.texture)
+        let _host = HostState::set_aside(self.renderer.interop().gl());
+        let output = Output::new(&self.picture, Destination::Texture(encoding));
+        self.renderer.present_to_texture(Output { samples: self.samples, ..output })
     }
 }
 

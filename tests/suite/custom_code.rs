@@ -3,7 +3,7 @@
 use emberglow::glam::Vec3;
 use emberglow::{Scene, World};
 
-use crate::engine::{SceneFile, assert_near, interop, particles};
+use crate::engine::{Engine, SceneFile, assert_near, interop, particles};
 
 const SPRING: &str = "#include \"parts/spring.cl\"
 float3 force(const Particle *p, const Frame *frame) {
@@ -73,6 +73,28 @@ fn a_broken_kernel_names_its_file_and_line() {
         let error = World::new(&interop(), &Scene::load(file.path()).unwrap()).unwrap_err();
         assert!(error.to_string().contains(expected) && error.exit_status() == 2, "{error}");
     }
+}
+
+#[test]
+fn a_name_of_the_engines_own_serves_for_a_parameter_or_an_attribute() {
+    let code = "float3 force(const Particle *p, const Frame *frame) {
+        return (float3)(frame->CAN_DIE + frame->force, frame->GROUP + frame->Frame, p->UP * p->X);
+    }
+    void update(Particle *p, const Frame *frame) { p->mass = frame->update + p->SYSTEM; }";
+    let shader = "vec4 fragment(Fragment f) { return vec4(f.OPAQUE, f.HAS_FRAGMENT, f.UP, 1.0); }";
+    let scene = "dt = 1\npicture.bloom = 0\ncamera = { position = [0, 0, 99], orthographic = 1 }\n\
+        [[system]]\nemit.burst = 1\nupdate = 'own.cl'\n\
+        force = [{ type = 'custom', file = 'own.cl' }]\ndraw = { size = 9, fragment = 'own.glsl' }\n\
+        parameters = { CAN_DIE = 1, force = 2, GROUP = 3, Frame = 4, update = 5, OPAQUE = 0.25 }\n\
+        attributes = { UP = 2, X = 7, SYSTEM = 8, HAS_FRAGMENT = 0.5 }";
+    let scene = SceneFile::new(scene).with("own.cl", code).with("own.glsl", shader);
+    let mut engine = Engine::new(&scene);
+    assert_eq!(engine.light(0, [4, 4]).middle().truncate(), Vec3::new(0.25, 0.5, 2.0));
+    let particle = engine.particles(1)[0];
+    assert_eq!((particle.velocity, particle.mass), (Vec3::new(3.0, 7.0, 14.0), 13.0));
+
+    let flock = "version = 1\n[[system]]\ninteraction = 'flock'\nattributes.pull = 1";
+    assert!(Scene::parse(flock).unwrap_err().to_string().starts_with("inline scene:4: `"));
 }
 
 #[test]

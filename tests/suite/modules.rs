@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Each may use those before it. A star allows `unsafe`. `cli` and `main` are a crate of their own.
 const ORDER: &str = "error atomic_file watch install_advice layout files scene camera cl* gl* \
-                     interop* sim render world platform* capture bench game app cli main lib";
+                     interop* compile compute sim render world platform* capture bench game app cli main lib";
 
 fn rank(module: &str) -> Option<usize> {
     ORDER.split_whitespace().position(|known| known.trim_end_matches('*') == module)

@@ -178,7 +178,7 @@ impl Panel {
     /// Phases are waited for only while their times are shown.
     pub fn after_steps(&mut self, window: &Window, player: &Player) -> Result<()> {
         if self.is_shown && !self.is_suspended {
-            player.session.world.simulation().catch_up()?;
+            player.session.world.simulation().run_deferred()?;
             window.interop().cl().queue().finish()?;
         }
         self.stats.end(FramePhase::Simulate);

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec4};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::Sheet;
+use super::SpriteSheet;
 
 /// One mip level. Its frames are packed from the top left, each with a whole number of texels.
 pub(crate) struct MipLevel {
@@ -13,7 +13,7 @@ pub(crate) struct MipLevel {
     pub pixels: Vec<f16>,
 }
 
-impl Sheet {
+impl SpriteSheet {
     /// The last level of ordinary mipmaps in which the frames of `grid` end between texels.
     /// It is -1 where they do not even in the sheet itself.
     pub fn last_aligned_level(&self, grid: [u32; 2]) -> i32 {
@@ -93,7 +93,7 @@ mod tests {
                 Vec::from_iter((0..size.element_product()).flat_map(color).map(f16::from_f32))
             };
             let (name, pixels) = (Default::default(), frames_of(size));
-            let sheet = Sheet { name, size: size.into(), grid: [1, 1], pixels };
+            let sheet = SpriteSheet { name, size: size.into(), grid: [1, 1], pixels };
             let levels = sheet.mip_levels(grid.into());
             assert_eq!((UVec2::from(levels.last().unwrap().size) / grid).min_element(), 1);
             for level in levels {

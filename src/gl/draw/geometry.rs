@@ -109,7 +109,7 @@ fn feed<R>(
     let held = (buffer.size() / stride).saturating_sub(ahead);
     let too_many = || format!("{count} elements were asked of a buffer of {held}");
     let count = i32::try_from(count).ok().filter(|_| count <= held);
-    let count = count.ok_or_else(|| Error::misuse("Painter::draw", too_many()))?;
+    let count = count.ok_or_else(|| Error::misuse("DrawContext::draw", too_many()))?;
     // SAFETY: the context is current, and the buffer holds `count` elements.
     unsafe {
         gl.bind_buffer(glow::ARRAY_BUFFER, Some(*buffer.name()));

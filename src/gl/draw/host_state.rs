@@ -41,7 +41,7 @@ const BLENDING: [u32; 6] = [
 
 type Undo = Box<dyn FnOnce(&glow::Context)>;
 
-/// While this lives, the state that a `Painter` does not set is OpenGL's default.
+/// While this lives, the state that a `DrawContext` does not set is OpenGL's default.
 #[must_use = "the state is put back when this is dropped"]
 pub(crate) struct HostState {
     undo: Vec<Undo>,

@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use super::{DepthUse, Draw, Painter, Surface};
+use super::{DepthUse, Draw, DrawContext, Surface};
 use crate::gl::{Context, Framebuffer, InternalFormat, state};
 use crate::{Error, Result};
 
@@ -87,7 +87,7 @@ impl HostTarget {
     }
 }
 
-impl Painter {
+impl DrawContext {
     pub fn draw_on_host(&self, target: &HostTarget, change: HostChange, draw: &Draw) -> Result<()> {
         let ([x, y], [width, height]) =
             (target.corner, target.surface.size.map(|side| side as i32));

@@ -11,7 +11,7 @@ use glow::HasContext;
 pub(crate) use host_state::HostState;
 pub(crate) use host_target::{HostChange, HostTarget};
 pub(crate) use mipmaps::write_mip_level;
-pub(crate) use program::{Pieces, Program, Uniform};
+pub(crate) use program::{Program, Uniform};
 
 use super::{Context, Framebuffer, Texture, created};
 use crate::Result;
@@ -60,12 +60,12 @@ pub(crate) struct Draw<'a> {
     pub uniforms: &'a [(&'a str, Uniform)],
 }
 
-pub(crate) struct Painter {
+pub(crate) struct DrawContext {
     vertex_array: glow::VertexArray,
     context: Context,
 }
 
-impl Painter {
+impl DrawContext {
     pub fn new(context: &Context) -> Result<Self> {
         // SAFETY: the context is current.
         let vertex_array =
@@ -129,7 +129,7 @@ impl Painter {
     }
 }
 
-impl Drop for Painter {
+impl Drop for DrawContext {
     fn drop(&mut self) {
         // SAFETY: the context is current, and the name is ours.
         unsafe { self.context.current().delete_vertex_array(self.vertex_array) }

@@ -31,8 +31,8 @@ macro_rules! conversions {
 }
 conversions!(Int(i32), Int(bool), Float(f32), Vec2(Vec2), Vec3(Vec3), Vec4(Vec4), Mat4(Mat4));
 
-/// GLSL in pieces, each with the name that errors give it.
-pub(crate) type Pieces<'a> = &'a [(&'a str, &'a str)];
+/// GLSL files, each with the name that errors give it.
+pub(crate) type SourceFiles<'a> = &'a [(&'a str, &'a str)];
 
 pub(crate) struct Program {
     name: glow::Program,
@@ -41,7 +41,7 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(context: &Context, vertex: Pieces, fragment: Pieces) -> Result<Self> {
+    pub fn new(context: &Context, vertex: SourceFiles, fragment: SourceFiles) -> Result<Self> {
         Self::of_stages(
             context,
             &[(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)],
@@ -50,15 +50,15 @@ impl Program {
 
     /// `None` where the driver has no compute shaders. They are asked for as extensions, since
     /// NVIDIA's contexts keep to the version that was asked for.
-    pub fn compute(context: &Context, pieces: Pieces) -> Result<Option<Self>> {
+    pub fn compute(context: &Context, files: SourceFiles) -> Result<Option<Self>> {
         let needed = ["compute_shader", "shader_storage_buffer_object", "shading_language_420pack"]
             .map(|name| format!("GL_ARB_{name}"));
         if !needed.iter().all(|name| context.has_extension(name)) {
             return Ok(None);
         }
         let directives = needed.map(|name| format!("#extension {name} : require\n")).concat();
-        let pieces = [&[("the extensions", directives.as_str())], pieces].concat();
-        Self::of_stages(context, &[(glow::COMPUTE_SHADER, &pieces)]).map(Some)
+        let files = [&[("the extensions", directives.as_str())], files].concat();
+        Self::of_stages(context, &[(glow::COMPUTE_SHADER, &files)]).map(Some)
     }
 
     /// Runs `groups` of a compute program, with `buffers` at the bindings from 0 on.
@@ -84,17 +84,17 @@ impl Program {
         })
     }
 
-    fn of_stages(context: &Context, stages: &[(u32, Pieces)]) -> Result<Self> {
+    fn of_stages(context: &Context, stages: &[(u32, SourceFiles)]) -> Result<Self> {
         let gl = context.current();
         // SAFETY: the context is current.
         let name = created("glCreateProgram", unsafe { gl.create_program() })?;
         let program = Self { name, locations: RefCell::default(), context: context.clone() };
-        let failure = |pieces: Pieces, log: String| Error::Build {
-            what: pieces.last().map_or("a shader", |piece| piece.0).into(),
-            log: with_names(&log, pieces),
+        let failure = |files: SourceFiles, log: String| Error::Build {
+            what: files.last().map_or("a shader", |file| file.0).into(),
+            log: with_names(&log, files),
         };
-        for &(kind, pieces) in stages {
-            let numbered = pieces
+        for &(kind, files) in stages {
+            let numbered = files
                 .iter()
                 .zip(1..)
                 .map(|((_, text), n)| format!("#line {} 0\n{text}\n", n * LINES + 1));
@@ -108,7 +108,7 @@ impl Program {
                 gl.shader_source(shader, &source);
                 gl.compile_shader(shader);
                 if !gl.get_shader_compile_status(shader) {
-                    return Err(failure(pieces, gl.get_shader_info_log(shader)));
+                    return Err(failure(files, gl.get_shader_info_log(shader)));
                 }
             }
         }
@@ -116,7 +116,7 @@ impl Program {
         unsafe {
             gl.link_program(name);
             if !gl.get_program_link_status(name) {
-                let last = stages.last().map_or(&[][..], |(_, pieces)| pieces);
+                let last = stages.last().map_or(&[][..], |(_, files)| files);
                 return Err(failure(last, gl.get_program_info_log(name)));
             }
         }
@@ -156,17 +156,17 @@ impl Drop for Program {
     }
 }
 
-/// Piece n starts at line n times this, because some drivers lose the number of a source string.
+/// File n starts at line n times this, because some drivers lose the number of a source string.
 const LINES: usize = 100_000;
 
-/// Starts each message with its piece's name and line, in place of `0:12(5)` or `0(12)`.
-fn with_names(log: &str, pieces: Pieces) -> String {
+/// Starts each message with its file's name and line, in place of `0:12(5)` or `0(12)`.
+fn with_names(log: &str, files: SourceFiles) -> String {
     let named = |message: &str| {
         let mut numbers =
             message.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
         let digits = numbers.nth(1)?;
         let line: usize = digits.parse().ok()?;
-        let (name, _) = pieces.get((line / LINES).checked_sub(1)?)?;
+        let (name, _) = files.get((line / LINES).checked_sub(1)?)?;
         let (_, rest) = message.split_once(digits)?.1.split_once(':')?;
         Some(format!("{name}:{}:{rest}", line % LINES))
     };
@@ -179,9 +179,9 @@ mod tests {
 
     #[test]
     fn each_vendors_messages_name_the_file_and_line() {
-        let pieces = [("common.glsl", ""), ("mine.frag", "")];
+        let files = [("common.glsl", ""), ("mine.frag", "")];
         for place in ["0:200007(12): error", "0(200007) : error", "ERROR: 0:200007: error"] {
-            assert_eq!(with_names(&format!("{place} C1"), &pieces), "mine.frag:7: error C1\n");
+            assert_eq!(with_names(&format!("{place} C1"), &files), "mine.frag:7: error C1\n");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 mod custom;
 mod emission;
-mod look;
+mod material;
 mod physics;
 
 use std::path::{Component, Path, PathBuf};
@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 pub(crate) use custom::CustomAssets;
 pub(crate) use emission::EmissionAssets;
-pub(crate) use look::LookAssets;
-pub(crate) use physics::{PhysicsAssets, Samples};
+pub(crate) use material::MaterialAssets;
+pub(crate) use physics::{PhysicsAssets, Samples, Solid};
 
 use super::{Scene, System, suggest};
 use crate::files::{self, Mesh};
@@ -25,7 +25,7 @@ const MAX_CODE_BYTES: u64 = 4 << 20;
 pub(crate) struct Assets {
     pub emission: EmissionAssets,
     pub physics: PhysicsAssets,
-    pub look: LookAssets,
+    pub material: MaterialAssets,
     pub custom: CustomAssets,
 }
 
@@ -81,7 +81,7 @@ impl Scene {
             Ok(Assets {
                 emission: EmissionAssets::load(&loader)?,
                 physics: PhysicsAssets::load(&loader)?,
-                look: LookAssets::load(&loader)?,
+                material: MaterialAssets::load(&loader)?,
                 custom: CustomAssets::load(&loader)?,
             })
         };

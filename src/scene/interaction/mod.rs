@@ -25,3 +25,24 @@ typed_tables! {
         Smoke(Smoke),
     }
 }
+
+/// How a solver acts on its system's particles.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Coupling {
+    /// It gives each an acceleration at the end of a step, for velocity Verlet.
+    Acceleration,
+    /// It gives each an acceleration and a drag, which add to the forces.
+    Drag,
+    /// It moves them itself, so that a step only ages them.
+    Position,
+}
+
+impl Interaction {
+    pub(crate) fn coupling(&self) -> Coupling {
+        match self {
+            Self::Nbody(_) => Coupling::Acceleration,
+            Self::Flock(_) | Self::Smoke(_) => Coupling::Drag,
+            Self::Fluid(_) => Coupling::Position,
+        }
+    }
+}

@@ -17,8 +17,8 @@ fn evaluate<T: Data>(expression: &str, inputs: &[T]) -> Vec<T> {
         }}"
     );
     let source = Source::new("evaluate")
-        .file("random.cl", include_str!("../../../kernels/random.cl"))
-        .file("noise.cl", include_str!("../../../kernels/noise.cl"))
+        .include_dir(".")
+        .file("includes", "#include \"kernels/common/noise.cl\"")
         .file("evaluate.cl", kernel);
     let context = interop().cl().clone();
     let kernel = Program::build(&context, &source).unwrap().kernel("evaluate").unwrap();

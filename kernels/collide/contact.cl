@@ -1,0 +1,146 @@
+// What a contact does: bouncing, resting, and sliding with Coulomb's friction.
+
+#include "kernels/collide/colliders.cl"
+#include "kernels/particle/forces.cl"
+
+// A surface that a particle leans on. Where there is none, all is zero.
+typedef struct {
+    float3 normal;
+    // The surface's own, along the normal.
+    float speed;
+    float friction;
+} Support;
+
+// The forces on a particle through a step.
+typedef struct {
+    Pull free;
+    // With those of the supports.
+    Pull net;
+    Support last;
+    Support earlier;
+} Load;
+
+void let_go(Load *load) {
+    Support none = {(float3)(0.0f), 0.0f, 0.0f};
+    load->net = load->free;
+    load->last = none;
+    load->earlier = none;
+}
+
+// `v`, shortened by at most `amount`.
+float3 shortened(float3 v, float amount) {
+    return v - direction_or(v, (float3)(0.0f)) * min(amount, length(v));
+}
+
+bool leads_into(float3 v, float3 normal, float tolerance) {
+    return dot(v, normal) < -tolerance;
+}
+
+float3 kept_off(float3 v, float3 normal) {
+    return v - normal * min(dot(v, normal), 0.0f);
+}
+
+float3 along_crease(float3 v, float3 a, float3 b) {
+    float3 crease = direction_or(cross(a, b), (float3)(0.0f));
+    return crease * dot(v, crease);
+}
+
+float3 kept_off_two(float3 v, float3 a, float3 b, float tolerance) {
+    if (!leads_into(kept_off(v, a), b, tolerance)) return kept_off(v, a);
+    if (!leads_into(kept_off(v, b), a, tolerance)) return kept_off(v, b);
+    return along_crease(v, a, b);
+}
+
+// The nearest vector to `v` that leads into neither the surface with `normal` nor a support.
+float3 kept_off_all(float3 v, float3 normal, const Load *load) {
+    float3 a = normal, b = load->last.normal, c = load->earlier.normal;
+    if (dot(b, b) + dot(c, c) == 0.0f) return kept_off(v, a);
+    float tolerance = 1e-6f * length(v);
+    for (int i = 0; i < 3; i++) {
+        float3 kept = kept_off_two(v, a, b, tolerance), first = a;
+        if (!leads_into(kept, c, tolerance)) return kept;
+        a = b;
+        b = c;
+        c = first;
+    }
+    return (float3)(0.0f);
+}
+
+// Holds the velocity to the crease between a new surface and an earlier support, or else drops that.
+// `sliding` is the acceleration along the new surface. Normals whose cosine is over `alike` are of one surface.
+void meet_support(Particle *p, Support *support, float3 normal, float3 sliding, float alike, float step) {
+    float cosine = dot(support->normal, normal);
+    float leaving = dot(p->velocity, support->normal) - support->speed;
+    float returning = 0.5f * step * max(-dot(sliding, support->normal), 0.0f);
+    if (fabs(cosine) > alike || leaving > returning + 1e-6f * length(p->velocity)) {
+        Support none = {(float3)(0.0f), 0.0f, 0.0f};
+        *support = none;
+    } else {
+        p->velocity -= (support->normal - normal * cosine) * (leaving / (1.0f - cosine * cosine));
+    }
+}
+
+float grip_of(const Support *support, float3 reaction) {
+    return support->friction * max(dot(reaction, support->normal), 0.0f);
+}
+
+// Sets the forces for sliding along a surface for the `time` that is left.
+void lean_on(const System *s, constant Collider *collider, float3 normal, Particle *p, Load *load, float time, float step) {
+    float3 carried = in_plane(s, velocity_of(collider));
+    Support support = {normal, dot(velocity_of(collider), normal), collider->friction};
+    float3 sliding = kept_off(load->free.acceleration - load->free.drag * p->velocity, normal);
+    float alike = collider->slack > 0.0f ? 0.9f : 0.9999f;
+    meet_support(p, &load->earlier, normal, sliding, alike, step);
+    meet_support(p, &load->last, normal, sliding, alike, step);
+    // In a corner, no way is left along the crease.
+    if (leads_into(p->velocity - carried, load->earlier.normal, 1e-6f * length(p->velocity))) {
+        p->velocity = carried + kept_off_all(p->velocity - carried, normal, load);
+    }
+
+    float3 resistance = load->free.drag * p->velocity, free = load->free.acceleration - resistance;
+    float3 acceleration = kept_off_all(free, normal, load), reaction = acceleration - free;
+    float grip = grip_of(&support, reaction) + grip_of(&load->last, reaction) + grip_of(&load->earlier, reaction);
+    if (grip > 0.0f && time > 0.0f) {
+        float3 slip = (p->velocity - carried) / time + acceleration;
+        slip -= normal * dot(slip, normal);
+        acceleration = kept_off_all(acceleration + (shortened(slip, grip) - slip), normal, load);
+    }
+    load->net.acceleration = acceleration + resistance;
+    if (dot(load->last.normal, load->last.normal) > 0.0f) load->earlier = load->last;
+    load->last = support;
+}
+
+// Bounces off a surface or comes to lean on it, with `time` left. Says whether that was an impact.
+bool respond(const System *s, constant Collider *collider, float3 normal, Particle *p, Load *load, float time, float step) {
+    float3 carried = in_plane(s, velocity_of(collider)), velocity = p->velocity - carried;
+    float leaving = dot(velocity, normal), impact = max(-leaving, 0.0f);
+    float pressing = min(dot(load->free.acceleration, normal), dot(load->net.acceleration, normal));
+    float weight = max(load->free.drag * dot(carried, normal) - pressing, 0.0f);
+    float rebound = max(leaving, impact * collider->bounce);
+    // A hop is rest if it would be over within a step, or lost in rounding.
+    float least = sqrt(4.0f * weight * skin_at(collider, p->position, normal)) + 1e-6f * length(velocity);
+    bool rests = rebound <= max(0.5f * weight * step, least);
+    if (rests) rebound = 0.0f;
+    float3 along = shortened(velocity - normal * leaving, collider->friction * max(rebound - leaving, 0.0f));
+    p->velocity = carried + along + normal * rebound;
+    if (rests) lean_on(s, collider, normal, p, load, time, step);
+    else let_go(load);
+    bool grazes = rests && collider->slack > 0.0f && impact < 0.2f * length(velocity);
+    return impact > weight * step + least && !grazes;
+}
+
+// A tangent to a concave surface leads straight back into it. So once a curved collider has been
+// touched, ways may dip into it by its slack, and this lifts their ends out again. A particle that
+// slides is turned with the surface and keeps its energy.
+void follow_curve(const System *s, int index, Particle *p, const Load *load, float time_left, bool slides) {
+    constant Collider *collider = &s->settings->colliders[index];
+    if (collider->slack == 0.0f) return;
+    float3 before = p->position, carried = in_plane(s, velocity_of(collider)), velocity = p->velocity - carried;
+    float3 normal = put_out(s, index, &p->position, time_left, collider->slack);
+    float impact = -dot(velocity, normal), squared = dot(velocity, velocity);
+    if (slides && impact > 0.0f && impact * impact < 0.1f * squared) {
+        float speed = sqrt(max(squared + 2.0f * dot(load->free.acceleration, p->position - before), 0.0f));
+        float3 heading = direction_or(velocity + normal * impact, (float3)(0.0f));
+        p->velocity = carried + heading * max(speed - collider->friction * impact, 0.0f);
+    }
+}

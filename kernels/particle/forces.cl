@@ -1,0 +1,163 @@
+// Forces. The host defines EACH_FORCE, which names a function here for each force of the system.
+// A user's own come from the generated header.
+
+#include "generated/user_code.h"
+#include "kernels/collide/volumes.cl"
+#include "kernels/common/noise.cl"
+#include "kernels/particle/appearance.cl"
+
+// The sum of the forces: dv/dt = acceleration - drag * v.
+typedef struct {
+    float3 acceleration;
+    float drag;
+} Pull;
+
+#define FORCE_PARAMETERS const System *s, constant Force *force, const Particle *p, const Clock *clock, Pull *pull
+
+void apply_gravity(FORCE_PARAMETERS) {
+    pull->acceleration += force->vector;
+}
+
+void apply_drag(FORCE_PARAMETERS) {
+    pull->drag += force->strength;
+}
+
+// The curve is `count` ramps, as in `ramp_at`: the start, slope and rise of each.
+void apply_drag_over_life(FORCE_PARAMETERS) {
+    float coefficient = force->strength;
+    for (uint i = 0; i < force->count; i++) {
+        float3 ramp = vload3(i, s->tables + force->ramps);
+        coefficient += ramp.z * clamp((share_of_life(p) - ramp.x) * ramp.y, 0.0f, 1.0f);
+    }
+    pull->drag += max(coefficient, 0.0f);
+}
+
+// Drag in air that moves with `velocity`.
+void drag_towards(Pull *pull, float3 velocity, float coefficient) {
+    pull->acceleration += velocity * coefficient;
+    pull->drag += coefficient;
+}
+
+void apply_wind(FORCE_PARAMETERS) {
+    drag_towards(pull, force->vector, force->damping);
+}
+
+// Gusts are eddies that the wind carries along (Taylor's frozen turbulence).
+void apply_gusty_wind(FORCE_PARAMETERS) {
+    float3 at = (p->position - force->vector * clock->time) / force->length;
+    float3 gust = curl_noise(at, ~s->settings->scene_seed) * force->strength;
+    drag_towards(pull, force->vector + gust, force->damping);
+}
+
+// Kaufmann's profile, 2x / (1 + x^2): it rises from the axis to 1 at the radius, and falls as 1 / x.
+void apply_vortex(FORCE_PARAMETERS) {
+    float3 offset = p->position - force->vector;
+    float3 outward = (offset - force->axis * dot(offset, force->axis)) / force->length;
+    float3 scaled = outward * (2.0f / (1.0f + dot(outward, outward)));
+    pull->acceleration += cross(force->axis, scaled) * force->strength - scaled * force->rate;
+}
+
+void apply_radial(FORCE_PARAMETERS) {
+    float3 offset = p->position - force->vector;
+    float nearness = 1.0f - length(offset) / force->length;
+    if (nearness > 0.0f) {
+        pull->acceleration += direction_or(offset, (float3)(0.0f)) * (force->strength * powr(nearness, force->rate));
+    }
+}
+
+// The host has scaled `strength` by `damping` for a field of velocities.
+void add_field(FORCE_PARAMETERS, bool is_tiled) {
+    float3 at = p->position - force->vector;
+    if (!is_tiled && largest(fabs(at) - force->volume.extent) > 0.0f) return;
+    pull->acceleration += vector_at(s, &force->volume, at, is_tiled) * force->strength;
+    pull->drag += force->damping;
+}
+
+void apply_field(FORCE_PARAMETERS) {
+    add_field(s, force, p, clock, pull, false);
+}
+
+void apply_tiled_field(FORCE_PARAMETERS) {
+    add_field(s, force, p, clock, pull, true);
+}
+
+// A damped spring towards `nearest`, which is relative to the shape's centre. Leapfrog is stable
+// while the stiffness is below 4 / dt^2.
+void spring_to(float3 nearest, constant Force *force, const Particle *p, const Clock *clock, Pull *pull) {
+    float stiffness = min(force->strength, 2.0f / (clock->dt * clock->dt));
+    pull->acceleration += (nearest - (p->position - force->vector)) * stiffness;
+    pull->drag += force->damping;
+}
+
+void apply_sphere_target(FORCE_PARAMETERS) {
+    spring_to(direction_or(p->position - force->vector, UP) * force->length, force, p, clock, pull);
+}
+
+void apply_box_target(FORCE_PARAMETERS) {
+    spring_to(nearest_on_box(p->position - force->vector, force->volume.extent).point, force, p, clock, pull);
+}
+
+void apply_ring_target(FORCE_PARAMETERS) {
+    float3 at = p->position - force->vector;
+    float3 outward = direction_or(at - force->axis * dot(at, force->axis), perpendicular(force->axis));
+    spring_to(outward * force->length, force, p, clock, pull);
+}
+
+void apply_line_target(FORCE_PARAMETERS) {
+    spring_to(nearest_on_line(p->position - force->vector, force->axis, force->length), force, p, clock, pull);
+}
+
+void apply_mesh_target(FORCE_PARAMETERS) {
+    spring_to(nearest_on_mesh(s, &force->volume, p->position - force->vector).point, force, p, clock, pull);
+}
+
+// One over the softened distance. The floor keeps a particle on the attractor itself finite.
+float inverse_distance(constant Force *attractor, float3 offset) {
+    return rsqrt(max(dot(offset, offset) + attractor->length * attractor->length, 1e-15f));
+}
+
+// Plummer's softened inverse square.
+void apply_attractor(FORCE_PARAMETERS) {
+    float3 offset = force->vector - p->position;
+    float inverse = inverse_distance(force, offset);
+    pull->acceleration += offset * inverse * (force->strength * inverse * inverse);
+}
+
+void apply_turbulence(FORCE_PARAMETERS) {
+    float3 at = p->position / force->length;
+    float3 drift = (float3)(0.36f, -0.8f, 0.48f) * (clock->time * force->rate);
+    float strength = force->strength;
+    for (uint octave = 0; octave < force->count; octave++) {
+        pull->acceleration += strength * curl_noise(at + drift, s->settings->scene_seed + octave);
+        // Each layer drifts its own way, so that the sum changes and does not just slide.
+        drift = drift.yzx * 1.5f;
+        at *= 2.0f;
+        strength *= 0.5f;
+    }
+}
+
+// `APPLY_CUSTOM(index)` takes a function's arguments, and calls the user's force of that index.
+#define APPLY_CUSTOM(index) pull.acceleration += custom_force_##index CUSTOM_ARGUMENTS
+#define CUSTOM_ARGUMENTS(s, force, p, clock, pull) (s, p, clock)
+
+Pull pull_on(const System *s, const Particle *p, const Clock *clock) {
+    Pull pull = {(float3)(0.0f), 0.0f};
+    if (s->settings->pointer_pull != 0.0f) {
+        // It is 0 at the pointer, strongest at 0.7 of the radius, and falls as the inverse square beyond.
+        float3 offset = (s->settings->pointer.xyz - p->position) / max(s->settings->pointer.w, 1e-9f);
+        float inverse = rsqrt(1.0f + dot(offset, offset));
+        pull.acceleration = offset * inverse * (2.598f * s->settings->pointer_pull * inverse * inverse);
+    }
+#if IS_INSTANCED
+    Particle relative = *p;
+    relative.position -= s->instances[p->instance].position;
+    p = &relative;
+#endif
+#if HAS_PULL
+    pull.acceleration += p->pull.xyz;
+    pull.drag = p->pull.w;
+#endif
+#define APPLY_FORCE(apply, index) apply(s, &s->settings->forces[index], p, clock, &pull);
+    EACH_FORCE(APPLY_FORCE)
+    return pull;
+}

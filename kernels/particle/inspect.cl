@@ -1,0 +1,37 @@
+// What the host can ask about a system. A frame needs none of it.
+
+#include "generated/Record.h"
+#include "kernels/common/launch.cl"
+#include "kernels/particle/appearance.cl"
+
+GROUP_KERNEL void count_live(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global uint *total) {
+    const System s = SYSTEM;
+    const Ring window = *ring;
+    uint count = 0;
+    FOR_EACH(offset, window.span) {
+        Particle p = load_at(&s, &window, offset, &clock);
+        count += is_alive(&p);
+    }
+    local uint shared;
+    count = group_sum(count, &shared);
+    if (get_local_id(0) == 0) atomic_add(total, count);
+}
+
+// Copies out `count` places of the window, from `first` on.
+GROUP_KERNEL void inspect(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint first, uint count,
+                          global Record *records) {
+    const System s = SYSTEM;
+    const Ring window = *ring;
+    clock.lag = 0.0f;
+    FOR_EACH(index, count) {
+        uint slot = slot_at(&s, window.first_slot, first + index);
+        Particle p = load(&s, slot, window.first_id + first + index, &clock);
+        records[index].position = p.position;
+        records[index].velocity = p.velocity;
+        records[index].color = color_of(&s, &p, slot, &clock);
+        records[index].id = p.id;
+        records[index].mass = p.mass;
+        records[index].age = p.age;
+        records[index].is_alive = is_alive(&p);
+    }
+}

@@ -1,0 +1,111 @@
+// Where particles are born. The host defines PLACE as one of these. `u` is four numbers in [0, 1).
+
+#include "kernels/collide/surfaces.cl"
+#include "kernels/particle/appearance.cl"
+
+typedef struct {
+    float3 position;
+    // A unit vector away from the shape.
+    float3 outward;
+    float4 color;
+} Place;
+
+Place place(float3 position, float3 outward) {
+    Place place = {position, outward, (float4)(1.0f)};
+    return place;
+}
+
+float3 across_y(float turns) {
+    return (float3)(cospi(2.0f * turns), 0.0f, -sinpi(2.0f * turns));
+}
+
+Place place_at_point(const System *s, float4 u) {
+    return place((float3)(0.0f), any_direction(u.xy));
+}
+
+Place place_in_sphere(const System *s, float4 u) {
+    float3 outward = any_direction(u.xy);
+    return place(outward * (s->settings->emitter.shape.x * cbrt(u.z)), outward);
+}
+
+Place place_on_sphere(const System *s, float4 u) {
+    float3 outward = any_direction(u.xy);
+    return place(outward * s->settings->emitter.shape.x, outward);
+}
+
+Place place_in_box(const System *s, float4 u) {
+    float3 position = (u.xyz - 0.5f) * s->settings->emitter.shape.xyz;
+    return place(position, direction_or(position, UP));
+}
+
+// A fluid's even filling of the box. A trace of disorder keeps its planes from moving as one.
+Place place_in_lattice(const System *s, uint id, float4 u) {
+    constant Lattice *lattice = &s->settings->emitter.lattice;
+    uint row = id / lattice->rows.x;
+    float3 at = convert_float3((uint3)(id % lattice->rows.x, row / lattice->rows.z, row % lattice->rows.z));
+    float3 position = (at + 0.498f + 0.004f * u.xyz) * lattice->pitch - 0.5f * s->settings->emitter.shape.xyz;
+    return place(position, direction_or(position, UP));
+}
+
+// The radius of a place spread evenly between two circles.
+float even_radius(float2 radii, float u) {
+    return sqrt(between(radii * radii, u));
+}
+
+Place place_in_disc(const System *s, float4 u) {
+    return place(across_y(u.y) * even_radius(s->settings->emitter.shape.xy, u.x), across_y(u.y));
+}
+
+// The density falls as e^(-r / falloff), so the share beyond x = r / falloff is (1 + x) e^-x.
+Place place_in_fading_disc(const System *s, float4 u) {
+    float falloff = s->settings->emitter.shape.z;
+    float2 ends = s->settings->emitter.shape.xy / falloff;
+    float2 depths = ends - log1p(ends);
+    float depth = depths.x - log1p(u.x * expm1(depths.x - depths.y));
+    // Newton's method on x - ln(1 + x) = depth, from above.
+    float x = depth + sqrt(2.0f * depth);
+    for (int i = 0; i < 3 && x > 0.01f; i++) x -= (x - log1p(x) - depth) * (1.0f + x) / x;
+    return place(across_y(u.y) * (clamp(x, ends.x, ends.y) * falloff), across_y(u.y));
+}
+
+Place place_in_ring(const System *s, float4 u) {
+    float4 shape = s->settings->emitter.shape;
+    float3 in_tube = across_y(u.w) * (0.5f * shape.y * sqrt(u.z));
+    return place(across_y(u.y) * (shape.x + in_tube.x) + UP * in_tube.z, across_y(u.y));
+}
+
+Place place_in_cone(const System *s, float4 u) {
+    float4 shape = s->settings->emitter.shape;
+    float3 on_base = across_y(u.y) * (shape.x * sqrt(u.x)) + UP * shape.y;
+    return place(on_base * cbrt(u.z), direction_or(on_base, UP));
+}
+
+Place place_on_line(const System *s, float4 u) {
+    float3 from = s->settings->emitter.shape.xyz, to = s->settings->emitter.shape_end;
+    float3 along = direction_or(to - from, UP);
+    return place(mix(from, to, u.x), turned(perpendicular(along), along, 2.0f * M_PI_F * u.y));
+}
+
+// The table has each triangle's share of the area so far, and then each one's corners and normal.
+Place place_on_mesh(const System *s, float4 u) {
+    global const float *shares = s->tables + s->settings->emitter.items;
+    uint count = s->settings->emitter.item_count, low = 0, high = count - 1;
+    while (low < high) {
+        uint middle = (low + high) / 2;
+        if (u.x < shares[middle]) high = middle;
+        else low = middle + 1;
+    }
+    global const float *triangle = shares + count + 12 * (size_t)low;
+    float3 on_edge = mix(vload3(1, triangle), vload3(2, triangle), u.z);
+    return place(mix(vload3(0, triangle), on_edge, sqrt(u.y)), vload3(3, triangle));
+}
+
+// The table has the lower left corner and the colour of each pixel that is not transparent.
+Place place_in_image(const System *s, float4 u) {
+    constant Emitter *emitter = &s->settings->emitter;
+    uint index = mul_hi((uint)(u.x * 0x1p32f) | (uint)(u.w * 256.0f), emitter->item_count);
+    global const float *pixel = s->tables + emitter->items + 3 * (size_t)index;
+    Place result = place((float3)(vload2(0, pixel) + u.yz * emitter->shape.x, 0.0f), (float3)(0.0f, 0.0f, 1.0f));
+    result.color = unpack_srgb(((global const uint *)pixel)[2]);
+    return result;
+}

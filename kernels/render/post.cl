@@ -1,0 +1,115 @@
+// From the sums of accumulate.cl straight to sRGB, as shaders/post/blur.frag and tone_map.frag would go.
+//
+// A group makes a run of RUN pixels of one row. It filters down the columns of the source into
+// local memory, and then along the row.
+
+#include "generated/Blur.h"
+#include "generated/Exposure.h"
+#include "kernels/render/accumulate.cl"
+
+// The texels of the source under a run, which is at least half its size.
+#define WIDEST (2 * RUN + 8)
+
+// The weights of four neighbouring texels for two bilinear taps, `reach` to each side of a pixel's middle.
+float4 weights_for(int pixel, float ratio, float reach, int *first) {
+    float middle = (pixel + 0.5f) * ratio - 0.5f;
+    *first = (int)(middle - reach + 2.0f) - 2;
+    float4 offsets = (float4)(0.0f, 1.0f, 2.0f, 3.0f) + (*first - middle);
+    return 0.5f * (max(1.0f - fabs(offsets + reach), 0.0f) + max(1.0f - fabs(offsets - reach), 0.0f));
+}
+
+// The group's run is row `y` from `start` to `end`. Fills `row` with the source from texel `left` on.
+#define FILTER_COLUMNS(pass, texel_at)                                                                \
+    local float4 row[WIDEST];                                                                         \
+    const int y = get_group_id(1), start = get_group_id(0) * RUN, end = min(start + RUN, pass.size.x); \
+    const float2 ratio = convert_float2(pass.source_size) / convert_float2(pass.size);                \
+    int top, left, right;                                                                             \
+    const float4 down = weights_for(y, ratio.y, pass.reach, &top);                                    \
+    weights_for(start, ratio.x, pass.reach, &left);                                                   \
+    weights_for(end - 1, ratio.x, pass.reach, &right);                                                \
+    const int4 rows = clamp((int4)(0, 1, 2, 3) + top, (int4)(0), (int4)(pass.source_size.y - 1)) * pass.source_size.x; \
+    for (int i = get_local_id(0); i < right + 4 - left; i += GROUP) {                                 \
+        int4 at = rows + clamp(left + i, 0, pass.source_size.x - 1);                                  \
+        row[i] = texel_at(at.x) * down.x + texel_at(at.y) * down.y + texel_at(at.z) * down.z          \
+            + texel_at(at.w) * down.w;                                                                \
+    }                                                                                                 \
+    barrier(CLK_LOCAL_MEM_FENCE)
+
+float4 filter_row(local const float4 *row, int left, int x, float ratio, float reach) {
+    int first;
+    float4 weights = weights_for(x, ratio, reach, &first);
+    row += first - left;
+    return row[0] * weights.x + row[1] * weights.y + row[2] * weights.z + row[3] * weights.w;
+}
+
+#define OF_SUMS(index) light_at(&image, index)
+#define OF_SOURCE(index) source[index]
+
+GROUP_KERNEL void blur_sums(ACCUMULATOR_PARAMETERS, Blur pass, global float4 *target) {
+    const Accumulator image = ACCUMULATOR;
+    FILTER_COLUMNS(pass, OF_SUMS);
+    for (int x = start + get_local_id(0); x < end; x += GROUP) {
+        target[y * pass.size.x + x] = filter_row(row, left, x, ratio.x, pass.reach);
+    }
+}
+
+GROUP_KERNEL void blur(global const float4 *restrict source, Blur pass, global float4 *restrict target) {
+    FILTER_COLUMNS(pass, OF_SOURCE);
+    for (int x = start + get_local_id(0); x < end; x += GROUP) {
+        global float4 *own = &target[y * pass.size.x + x];
+        float4 blurred = filter_row(row, left, x, ratio.x, pass.reach);
+        *own = pass.weight < 1.0f ? mix(*own, blurred, pass.weight) : blurred;
+    }
+}
+
+// Where a level is in the table of tones, which goes by the upper bits of a float; see `ToneTable`.
+int tone_index(float level) {
+    return clamp(((as_int(level) + (1 << (TONE_SHIFT - 1))) >> TONE_SHIFT) - FIRST_TONE, 0, TONES - 1);
+}
+
+// Visits the work-item's pixels `x` of the run, counted by `k`.
+#define FOR_OWN for (int k = 0, x = first_own; k < own_count; k++, x += GROUP)
+
+// The loops are short and scalar, which lets a CPU's compiler vectorise them.
+GROUP_KERNEL void tone_map(ACCUMULATOR_PARAMETERS, Blur pass, global const float4 *restrict source, Exposure exposure,
+                          global const uint *restrict tones, global uint *restrict pixels) {
+    FILTER_COLUMNS(pass, OF_SOURCE);
+    const int first_own = start + get_local_id(0), own_count = min((end - first_own + GROUP - 1) / GROUP, RUN / GROUP);
+    const int line = y * pass.size.x;
+    const Accumulator image = {sums + line, has_overflow + line, overflow + line};
+    pixels += exposure.is_top_row_first ? (pass.size.y - 1 - y) * pass.size.x : line;
+
+    float red[RUN / GROUP], green[RUN / GROUP], blue[RUN / GROUP];
+    uchar any_overflow = 0;
+    FOR_OWN {
+        ulong sum = image.sums[x];
+        red[k] = (int)(sum & FIELD_MASK) * (1.0f / UNITS_PER_WHITE);
+        green[k] = (int)(sum >> 21 & FIELD_MASK) * (1.0f / UNITS_PER_WHITE);
+        blue[k] = (int)(sum >> 42 & FIELD_MASK) * (1.0f / UNITS_PER_WHITE);
+        any_overflow |= image.has_overflow[x];
+    }
+    if (any_overflow) FOR_OWN {
+        float4 light = light_at(&image, x);
+        red[k] = light.x, green[k] = light.y, blue[k] = light.z;
+    }
+    FOR_OWN {
+        // With no reach, the taps are one.
+        float at = (x + 0.5f) * ratio.x + 1.5f;
+        int first = (int)at;
+        local const float4 *pair = row + max(first - 2 - left, 0);
+        float4 glow = (pair[0] + (pair[1] - pair[0]) * (at - first)) * exposure.glow_weight;
+        red[k] = red[k] * exposure.light_weight + glow.x;
+        green[k] = green[k] * exposure.light_weight + glow.y;
+        blue[k] = blue[k] * exposure.light_weight + glow.z;
+    }
+    int reds[RUN / GROUP], greens[RUN / GROUP], blues[RUN / GROUP];
+    FOR_OWN {
+        float r = min(red[k], BRIGHTEST), g = min(green[k], BRIGHTEST), b = min(blue[k], BRIGHTEST);
+        // As `filmic` in shaders/post/tone.glsl, whose curve is in the table.
+        float peak = max(r, max(g, b)), leak = exposure.is_filmic * peak / (peak + 60.0f);
+        reds[k] = tone_index(r + (peak - r) * leak);
+        greens[k] = tone_index(g + (peak - g) * leak);
+        blues[k] = tone_index(b + (peak - b) * leak);
+    }
+    FOR_OWN pixels[x] = (tones[reds[k]] & 0xFF0000FFu) | (tones[greens[k]] & 0xFF00u) | (tones[blues[k]] & 0xFF0000u);
+}

@@ -1,0 +1,21 @@
+// Clears the sums of accumulate.cl, and turns them into an image.
+
+#include "kernels/render/accumulate.cl"
+
+GROUP_KERNEL void clear(ACCUMULATOR_PARAMETERS, uint pixels) {
+    FOR_EACH(pixel, pixels) {
+        sums[pixel] = 0;
+        if (has_overflow[pixel]) {
+            const Overflow none = {0};
+            overflow[pixel] = none;
+            has_overflow[pixel] = 0;
+        }
+    }
+}
+
+GROUP_KERNEL void resolve(ACCUMULATOR_PARAMETERS, uint2 size, write_only image2d_t target) {
+    const Accumulator image = ACCUMULATOR;
+    FOR_EACH(pixel, size.x * size.y) {
+        write_imagef(target, (int2)(pixel % size.x, pixel / size.x), light_at(&image, pixel));
+    }
+}

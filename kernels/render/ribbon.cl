@@ -1,0 +1,20 @@
+// One strip through all particles, from the newest to the oldest.
+
+#include "kernels/render/sprites.cl"
+#include "kernels/render/strips.cl"
+
+GROUP_KERNEL void fill_sprites(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global const uint *order,
+                               global Sprite *sprites) {
+    const System s = SYSTEM;
+    const Ring window = *ring;
+    FOR_EACH(index, window.span) {
+        uint last = window.span - 1, offset = offset_drawn_at(order, index);
+        uint slot = slot_at(&s, window.first_slot, offset);
+        Particle p = load(&s, slot, window.first_id + offset, &clock);
+        Particle newer = load_at(&s, &window, offset_drawn_at(order, max(index, 1u) - 1), &clock);
+        Particle older = load_at(&s, &window, offset_drawn_at(order, min(index + 1, last)), &clock);
+        float3 direction = (is_alive(&older) ? older.position : p.position) - newer.position;
+        float along = is_alive(&p) ? (float)(last - offset) / max(last, 1u) : 0.0f;
+        sprites[index] = joint_of(&s, sprite_of(&s, &p, slot, &clock), direction, along);
+    }
+}

@@ -1,0 +1,13 @@
+// Trails and ribbons, as runs of sprites. Each one's `streak` is the strip's direction there, and how far
+// along the strip it is, from 0 to 1. OpenGL joins a sprite to the next if that is further along.
+
+#include "generated/Sprite.h"
+#include "kernels/particle/appearance.cl"
+
+Sprite joint_of(const System *s, Sprite sprite, float3 direction, float along) {
+    constant Appearance *appearance = &s->settings->appearance;
+    sprite.place.w *= ramp_at(&appearance->width_along, along).x;
+    sprite.color = faded(sprite.color * ramp_at(&appearance->color_along, along), ramp_at(&appearance->alpha_along, along).x);
+    sprite.streak = (float4)(direction, along);
+    return sprite;
+}

@@ -1,0 +1,42 @@
+// Smooths a liquid's colour and depth (in alpha; 0 for none) along one axis, by the narrow-range
+// filter of Truong and Yuksel (2018).
+
+#include "shaders/common/view.glsl"
+
+uniform sampler2D source;
+// A particle's diameter, and how far the filter reaches along each axis, in world units.
+uniform float drop_size;
+uniform vec2 reach;
+
+out vec4 result;
+
+const int MOST_TAPS = 10;
+
+void main() {
+    ivec2 at = ivec2(gl_FragCoord.xy), last = textureSize(source, 0) - 1;
+    vec4 middle = result = texelFetch(source, at, 0);
+    if (middle.a == 0.0) return;
+    vec2 pixels = reach * pixels_per_unit / (depth_terms.z * middle.a + depth_terms.w);
+    float radius = min(pixels.x + pixels.y, 0.1 * picture_size.y);
+    int stride = int(radius) / MOST_TAPS + 1;
+    ivec2 way = ivec2(sign(reach));
+    vec4 sum = middle;
+    float total = 1.0;
+    vec2 previous = middle.aa;
+    for (int step = stride; float(step) <= radius; step += stride) {
+        vec4 ahead = texelFetch(source, clamp(at + way * step, ivec2(0), last), 0);
+        vec4 back = texelFetch(source, clamp(at - way * step, ivec2(0), last), 0);
+        vec2 depths = vec2(ahead.a, back.a), rise = depths - previous;
+        bvec2 is_far = bvec2(ahead.a == 0.0 || rise.x > 2.0 * drop_size, back.a == 0.0 || rise.y > 2.0 * drop_size);
+        // What is in front is left out, with its opposite so that slopes keep their place.
+        if ((!is_far.x && rise.x < -2.0 * drop_size) || (!is_far.y && rise.y < -2.0 * drop_size)) continue;
+        // What is far behind counts as just behind, which rounds edges off.
+        if (is_far.x) ahead = vec4(middle.rgb, previous.x + 0.5 * drop_size);
+        if (is_far.y) back = vec4(middle.rgb, previous.y + 0.5 * drop_size);
+        previous = mix(depths, previous, is_far);
+        float weight = 1.0 - smoothstep(0.0, radius + 1.0, float(step));
+        sum += (ahead + back) * weight;
+        total += 2.0 * weight;
+    }
+    result = sum / total;
+}

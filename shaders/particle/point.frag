@@ -1,0 +1,9 @@
+// A point as GL_POINTS, for the benchmark's baseline.
+
+flat in vec3 light;
+
+out vec4 result;
+
+void main() {
+    result = vec4(light, 0.0);
+}

@@ -1,7 +1,0 @@
-flat in vec3 light;
-
-out vec4 result;
-
-void main() {
-    result = vec4(light, 0.0);
-}

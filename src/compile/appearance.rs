@@ -1,0 +1,142 @@
+//! The host's side of `kernels/particle/appearance.cl`.
+
+use glam::{Vec2, Vec4};
+
+use super::draw_mode::DrawMode;
+use super::variant::Variant;
+use crate::files::PointCloud;
+use crate::scene::{Assets, Between, Blend, Curve, Gradient, MAX_KEYS, System};
+
+const DEFAULT_SIZE: f32 = 0.05;
+
+crate::structure! {
+    /// A curve or a gradient: its first value, and what each segment adds to it.
+    #[derive(Default)]
+    pub(crate) struct Ramp {
+        pub first: Vec4,
+        pub segments: u32,
+        pub starts: [f32; MAX_KEYS],
+        /// One over each segment's width.
+        pub slopes: [f32; MAX_KEYS],
+        pub rises: [Vec4; MAX_KEYS],
+    }
+
+    pub(crate) struct Appearance {
+        pub size: Vec2,
+        /// What `--scale` has multiplied the size by.
+        pub growth: f32,
+        pub intensity: f32,
+        /// The mean opacity of the square around a sprite.
+        pub coverage: f32,
+        pub stretch: f32,
+        pub fade_in: f32,
+        /// In radians, and radians a second.
+        pub rotation: Vec2,
+        pub spin: Vec2,
+        pub speed_range: Vec2,
+        /// A flipbook's frames, and how many of them a particle may start at.
+        pub frames: f32,
+        pub first_frames: f32,
+        pub frames_per_second: f32,
+        pub frames_per_life: f32,
+        pub trail_seconds: f32,
+        pub color: Ramp,
+        pub color_over_life: Ramp,
+        pub alpha_over_life: Ramp,
+        pub size_over_life: Ramp,
+        pub spin_over_life: Ramp,
+        pub color_by_speed: Ramp,
+        pub width_along: Ramp,
+        pub color_along: Ramp,
+        pub alpha_along: Ramp,
+    }
+}
+
+impl Appearance {
+    /// The particles' mean diameter.
+    pub fn mean_size(&self) -> f32 {
+        self.size.element_sum() / 2.0
+    }
+}
+
+impl Ramp {
+    fn new(keys: Vec<(f32, Vec4)>) -> Self {
+        let mut ramp =
+            Self { first: keys.first().map_or(Vec4::ONE, |key| key.1), ..Self::default() };
+        for (index, [(start, from), (end, to)]) in keys.array_windows().enumerate() {
+            ramp.starts[index] = *start;
+            ramp.slopes[index] = 1.0 / (end - start).max(1e-20);
+            ramp.rises[index] = to - from;
+            ramp.segments += 1;
+        }
+        ramp
+    }
+
+    pub fn of_gradient(gradient: Option<&Gradient>) -> Self {
+        let keys = gradient.into_iter().flat_map(|gradient| &gradient.0);
+        Self::new(keys.map(|(at, color)| (*at, color.0.into())).collect())
+    }
+
+    pub fn of_curve(curve: Option<&Curve>) -> Self {
+        let keys = curve.into_iter().flat_map(|curve| &curve.0);
+        Self::new(keys.map(|&(at, value)| (at, Vec4::splat(value))).collect())
+    }
+}
+
+/// `scale` is what the particle count was multiplied by.
+pub(super) fn describe(
+    system: &System,
+    assets: &Assets,
+    scale: f64,
+    variant: &mut Variant,
+) -> Appearance {
+    let (draw, mode) = (&system.draw, DrawMode::of(&system.draw));
+    variant.define("HAS_COLOR_OVER_LIFE", draw.color_over_life.is_some());
+    variant.define("HAS_ALPHA_OVER_LIFE", draw.alpha_over_life.is_some());
+    variant.define("HAS_SIZE_OVER_LIFE", draw.size_over_life.is_some());
+    variant.define("HAS_FADE_IN", draw.fade_in > 0.0);
+    variant.define("HAS_COLOR_BY_SPEED", draw.color_by_speed.is_some());
+    variant.define("IS_PREMULTIPLIED", draw.blending() == Blend::Premultiplied);
+    let frames = assets.material.grid.iter().product::<u32>() as f32;
+    let flipbook = &draw.flipbook;
+    // Frames that fade into each other end on the last, and others each take an equal time.
+    let frames_per_life = if flipbook.blend { frames - 1.0 } else { frames };
+    let fading = mode.has_history.then(|| Curve(vec![(0.0, 1.0), (1.0, 0.0)]));
+    let default_size =
+        || assets.emission.cloud.as_ref().and_then(size_for_cloud).unwrap_or(DEFAULT_SIZE);
+    let for_fluid = system.fluid().map(|fluid| mode.size_in_fluid * fluid.spacing);
+    let size = draw.size.unwrap_or_else(|| Between::from(for_fluid.unwrap_or_else(default_size)));
+    let for_fluid = system.fluid().map(|_| 1.0 / f64::from(system.distance_at_scale(scale)));
+    let shrinking = for_fluid.unwrap_or((mode.shrinkage)(scale));
+    Appearance {
+        size: Vec2::from(size) / shrinking as f32,
+        growth: 1.0 / shrinking as f32,
+        intensity: draw.intensity,
+        coverage: draw.coverage(),
+        stretch: draw.stretch,
+        fade_in: draw.fade_in,
+        rotation: Vec2::from(draw.rotation).map(f32::to_radians),
+        spin: Vec2::from(draw.spin).map(f32::to_radians),
+        speed_range: draw.speed_range.into(),
+        frames,
+        first_frames: if flipbook.random_start { frames } else { 1.0 },
+        frames_per_second: flipbook.rate.unwrap_or(0.0),
+        frames_per_life: if flipbook.rate.is_some() { 0.0 } else { frames_per_life },
+        trail_seconds: draw.trail.seconds,
+        color: Ramp::of_gradient(Some(&draw.color)),
+        color_over_life: Ramp::of_gradient(draw.color_over_life.as_ref()),
+        alpha_over_life: Ramp::of_curve(draw.alpha_over_life.as_ref()),
+        size_over_life: Ramp::of_curve(draw.size_over_life.as_ref()),
+        spin_over_life: Ramp::of_curve(draw.spin_over_life.as_ref()),
+        color_by_speed: Ramp::of_gradient(draw.color_by_speed.as_ref()),
+        width_along: Ramp::of_curve(draw.trail.width.as_ref()),
+        color_along: Ramp::of_gradient(draw.trail.color.as_ref()),
+        alpha_along: Ramp::of_curve(draw.trail.alpha.as_ref().or(fading.as_ref())),
+    }
+}
+
+/// A size at which the particles about cover a surface as large as the cloud, whatever its units.
+fn size_for_cloud(cloud: &PointCloud) -> Option<f32> {
+    let count = cloud.positions.len().max(400) as f32;
+    Some(0.6 * cloud.diagonal()? / count.sqrt()).filter(|size| size.is_normal())
+}

@@ -1,0 +1,144 @@
+//! What each draw mode is made of. Nothing else asks which mode a system has.
+
+use crate::scene::{Blend, Draw, Facing, Mode};
+
+/// The descriptor of a draw mode.
+#[derive(Clone, Copy)]
+pub(crate) struct DrawMode {
+    /// The file of the kernel `fill_sprites`, and of any others that the pass launches.
+    pub kernels: &'static str,
+    pub vertex_shader: &'static str,
+    pub fragment_shader: &'static str,
+    pub pass: DrawPass,
+    pub primitive: Primitive,
+    pub order: DrawOrder,
+    /// Whether a particle's angle or its frame of a sprite sheet can show.
+    pub has_pose: bool,
+    /// Whether each particle is drawn along its past positions.
+    pub has_history: bool,
+    /// Whether a particle is turned along its velocity.
+    pub faces_velocity: bool,
+    /// What sizes are divided by, to keep the brightness when counts are multiplied by a factor.
+    pub shrinkage: fn(f64) -> f64,
+    /// The default size of a fluid's particles, in spacings.
+    pub size_in_fluid: f32,
+}
+
+/// The pass that draws a system.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DrawPass {
+    /// One draw call with the system's material.
+    Particles,
+    /// Kernels add each particle to one pixel.
+    Points,
+    /// A screen-space surface.
+    Liquid,
+}
+
+/// What OpenGL makes of each `Sprite`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Primitive {
+    Point,
+    Quad,
+    /// A quad from it to the next.
+    Strip,
+    /// A copy of the system's mesh.
+    Mesh,
+}
+
+/// The order in which a system's particles are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DrawOrder {
+    /// As they are stored, since the order does not show.
+    Any,
+    FarthestFirst,
+    /// With the dead left out, since each is joined to the next.
+    NewestFirst,
+}
+
+impl DrawMode {
+    pub fn of(draw: &Draw) -> Self {
+        let quads = Self {
+            kernels: "kernels/render/quads.cl",
+            vertex_shader: "shaders/particle/sprite.vert",
+            fragment_shader: "shaders/particle/sprite.frag",
+            pass: DrawPass::Particles,
+            primitive: Primitive::Quad,
+            order: match draw.blending() {
+                Blend::Additive | Blend::Opaque => DrawOrder::Any,
+                Blend::Alpha | Blend::Premultiplied | Blend::Multiply => DrawOrder::FarthestFirst,
+            },
+            has_pose: draw.texture.is_some(),
+            has_history: false,
+            faces_velocity: draw.facing == Facing::Velocity,
+            shrinkage: f64::sqrt,
+            size_in_fluid: 1.0,
+        };
+        let strips = Self {
+            vertex_shader: "shaders/particle/strip.vert",
+            fragment_shader: "shaders/particle/strip.frag",
+            primitive: Primitive::Strip,
+            ..quads
+        };
+        match draw.mode {
+            Mode::Sprites if is_billboard(draw) => Self {
+                vertex_shader: "shaders/particle/billboard.vert",
+                fragment_shader: "shaders/particle/billboard.frag",
+                has_pose: true,
+                faces_velocity: quads.faces_velocity || draw.stretch > 0.0,
+                ..quads
+            },
+            Mode::Sprites => quads,
+            Mode::Points => Self {
+                kernels: "kernels/render/points.cl",
+                vertex_shader: "shaders/particle/point.vert",
+                fragment_shader: "shaders/particle/point.frag",
+                pass: DrawPass::Points,
+                primitive: Primitive::Point,
+                ..quads
+            },
+            Mode::Trails => Self {
+                kernels: "kernels/render/trails.cl",
+                has_history: true,
+                // A trail's light follows its width alone.
+                shrinkage: |scale| scale,
+                ..strips
+            },
+            Mode::Ribbon => Self {
+                kernels: "kernels/render/ribbon.cl",
+                order: DrawOrder::NewestFirst,
+                shrinkage: |_| 1.0,
+                ..strips
+            },
+            Mode::Spheres => Self {
+                vertex_shader: "shaders/surface/sphere.vert",
+                fragment_shader: "shaders/surface/sphere.frag",
+                ..quads
+            },
+            Mode::Mesh => Self {
+                vertex_shader: "shaders/surface/mesh.vert",
+                fragment_shader: "shaders/surface/mesh.frag",
+                primitive: Primitive::Mesh,
+                has_pose: true,
+                ..quads
+            },
+            Mode::Liquid => Self {
+                vertex_shader: "shaders/surface/sphere.vert",
+                fragment_shader: "shaders/liquid/particle.frag",
+                pass: DrawPass::Liquid,
+                // The spheres have to overlap.
+                size_in_fluid: 1.7,
+                ..quads
+            },
+        }
+    }
+}
+
+/// Whether sprites are rectangles in the world. Otherwise they are discs or capsules on the screen.
+fn is_billboard(draw: &Draw) -> bool {
+    draw.texture.is_some()
+        || draw.aspect != 1.0
+        || draw.has_fixed_axis()
+        || draw.blending() == Blend::Opaque
+        || (draw.fragment.is_some() && draw.stretch == 0.0)
+}

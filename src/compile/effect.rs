@@ -1,0 +1,76 @@
+//! The systems of one scene, compiled.
+
+use super::draw_mode::{DrawMode, DrawOrder};
+use super::emitter_graph::EmitterGraph;
+use super::system::CompiledSystem;
+use crate::scene::{Assets, Interaction, Space, System};
+use crate::{Error, Result, Scene};
+
+/// How an effect will be run.
+#[derive(Clone, Copy)]
+pub(crate) struct EffectOptions {
+    /// In seconds.
+    pub step_length: f64,
+    /// For a loaded effect, how many may run at once.
+    pub most_instances: Option<u32>,
+}
+
+pub(crate) struct CompiledEffect {
+    pub systems: Vec<CompiledSystem>,
+    /// Parents come before their children, except where a cycle closes.
+    pub order: Vec<usize>,
+    /// The seconds from an instance's start to its last own birth. It may be infinite.
+    pub emission_seconds: f64,
+    /// The seconds from a birth to the death of its last descendant. It may be infinite.
+    pub lineage_seconds: f64,
+}
+
+impl CompiledEffect {
+    pub fn new(scene: &Scene, assets: &[Assets], options: EffectOptions) -> Result<Self> {
+        let graph = EmitterGraph::new(scene, assets, options.step_length, options.most_instances);
+        let system = |(index, assets)| CompiledSystem::new(&graph, index, assets);
+        let systems = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
+        let (emission_seconds, lineage_seconds) = graph.seconds_of_an_instance();
+        Ok(Self { systems, order: graph.order, emission_seconds, lineage_seconds })
+    }
+
+    /// Refuses a scene with a key that does not work in a loaded effect.
+    pub fn check_instancing(scene: &Scene, most_instances: u32) -> Result<()> {
+        for (index, system) in scene.system.iter().enumerate() {
+            if let Some((key, message)) = obstacle_to_instancing(system, most_instances) {
+                return Err(Error::input(scene.place(&format!("system.{index}.{key}")), message));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The key, and why.
+fn obstacle_to_instancing(
+    system: &System,
+    most_instances: u32,
+) -> Option<(&'static str, &'static str)> {
+    if system.emit.path.is_some() && system.emit.space == Space::Local {
+        Some((
+            "emit.space",
+            "in a loaded effect, local particles follow their instance and not a `path`; use `World::move_to`",
+        ))
+    } else if matches!(system.interaction, Some(Interaction::Smoke(_))) {
+        Some((
+            "interaction",
+            "a box of smoke would not follow its instance; put it in the world's own scene",
+        ))
+    } else if most_instances > 1 && system.interaction.is_some() {
+        Some((
+            "interaction",
+            "the instances would act on each other; load an effect with an interaction for 1 instance",
+        ))
+    } else if most_instances > 1 && DrawMode::of(&system.draw).order == DrawOrder::NewestFirst {
+        Some((
+            "draw.mode",
+            "a ribbon would join the instances; use \"trails\", or load the effect for 1 instance",
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,117 @@
+//! The shader variant that draws a system.
+
+use super::draw_mode::{DrawMode, Primitive};
+use super::variant::Variant;
+use super::vertices::sprite_layout;
+use crate::Result;
+use crate::layout::{Attribute, Rules};
+use crate::scene::{Assets, Blend, Code, Facing, Numbers, System};
+
+/// The fields of the next `Sprite` that a strip reads, which are its first.
+const NEXT_FIELDS: usize = 3;
+
+/// A system's shaders, and the vertices that they read.
+pub(crate) struct ShaderVariant {
+    pub vertex: Variant,
+    pub fragment: Variant,
+    pub attributes: Vec<Attribute>,
+    /// The bytes in a `Sprite`.
+    pub stride: usize,
+}
+
+/// The uniform that holds the system's parameter at `index`.
+pub(crate) fn parameter_uniform(index: usize) -> String {
+    format!("parameter{index}")
+}
+
+impl ShaderVariant {
+    pub fn new(system: &System, assets: &Assets) -> Result<Self> {
+        let (mode, layout) = (DrawMode::of(&system.draw), sprite_layout(system));
+        let (mut attributes, stride) =
+            (layout.attributes(Rules::OpenCl)?, layout.size(Rules::OpenCl));
+        for index in 0..if mode.primitive == Primitive::Strip { NEXT_FIELDS } else { 0 } {
+            attributes.push(Attribute {
+                name: format!("next_{}", attributes[index].name),
+                location: attributes.len() as u32,
+                offset: attributes[index].offset + stride,
+                ..attributes[index]
+            });
+        }
+        let input = |Attribute { name, location, components, .. }: &Attribute| {
+            format!("layout(location = {location}) in {} {name};\n", floats(*components))
+        };
+
+        let (mut vertex, mut fragment) = (macros(system, assets), macros(system, assets));
+        vertex.generate("sprite_inputs", String::from_iter(attributes.iter().map(input)));
+        if let Some(code) = &assets.material.fragment {
+            add_user_fragment(system, code, &mut vertex, &mut fragment);
+        }
+        vertex.include(mode.vertex_shader);
+        fragment.include(mode.fragment_shader);
+        Ok(Self { vertex, fragment, attributes, stride })
+    }
+}
+
+fn macros(system: &System, assets: &Assets) -> Variant {
+    let draw = &system.draw;
+    let switches = [
+        ("ADDITIVE", draw.blending() == Blend::Additive),
+        ("PREMULTIPLIED", draw.blending() == Blend::Premultiplied),
+        ("MULTIPLY", draw.blending() == Blend::Multiply),
+        ("OPAQUE", draw.blending() == Blend::Opaque),
+        ("FACES_VELOCITY", DrawMode::of(draw).faces_velocity),
+        ("FACES_UPRIGHT", draw.facing == Facing::Upright),
+        ("FACES_FLAT", draw.facing == Facing::Flat),
+        ("HAS_TEXTURE", draw.texture.is_some()),
+        ("BLENDS_FRAMES", draw.flipbook.blend && assets.material.grid != [1, 1]),
+        ("HAS_FRAGMENT", draw.fragment.is_some()),
+        ("IS_SOFT", draw.soft > 0.0),
+    ];
+    let mut variant = Variant::default();
+    for (name, is_on) in switches {
+        variant.define(name, is_on);
+    }
+    variant
+}
+
+fn floats(count: usize) -> String {
+    if count == 1 { "float".into() } else { format!("vec{count}") }
+}
+
+/// Adds the user's file, the struct that it takes, and what carries values to that.
+fn add_user_fragment(system: &System, code: &Code, vertex: &mut Variant, fragment: &mut Variant) {
+    let kind = |value: &Numbers| floats(value.0.len());
+    let mut outputs = "flat out vec4 passed_vitals;\n".to_owned();
+    let mut copies = "passed_vitals = vitals;".to_owned();
+    let mut inputs = "flat in vec4 passed_vitals;\nuniform float scene_time;\n".to_owned();
+    let mut fields =
+        "vec2 uv; vec4 color; float age; float life; float random; float time;".to_owned();
+    let mut values =
+        "uv, color, passed_vitals.x, passed_vitals.y, passed_vitals.z, scene_time".to_owned();
+    for (index, (name, value)) in system.attributes.iter().enumerate() {
+        outputs += &format!("flat out {} passed{index};\n", kind(value));
+        copies += &format!(" passed{index} = attribute{index};");
+        inputs += &format!("flat in {} passed{index};\n", kind(value));
+        fields += &format!(" {} {name};", kind(value));
+        values += &format!(", passed{index}");
+    }
+    for (index, (name, value)) in system.parameters.iter().enumerate() {
+        inputs += &format!("uniform vec4 {};\n", parameter_uniform(index));
+        fields += &format!(" {} {name};", kind(value));
+        values += &format!(", {}({})", kind(value), parameter_uniform(index));
+    }
+    vertex.generate("sprite_inputs", format!("{outputs}void pass_to_fragment() {{ {copies} }}"));
+
+    fragment.reserve_names(system.attributes.keys().chain(system.parameters.keys()));
+    fragment.generate_as(
+        "user_code",
+        "struct Fragment",
+        format!("struct Fragment {{ {fields} }};"),
+    );
+    fragment.add_user_code("user_code", code);
+    let gather =
+        format!("Fragment fragment_input(vec2 uv, vec4 color) {{ return Fragment({values}); }}");
+    fragment.generate_as("user_code", "the fields of Fragment", inputs + &gather);
+    // The user's file comes before the engine's, whose names it then cannot come to depend on.
+    fragment.include("generated/user_code.h");
+}

@@ -1,0 +1,240 @@
+//! One system's structure and parameters.
+
+use glam::{UVec2, Vec3, Vec4};
+
+use super::draw_mode::DrawMode;
+use super::emitter::{self, SpawnPoint};
+use super::emitter_graph::EmitterGraph;
+use super::events::{self, EventChannel};
+use super::schedule::{Batch, Schedule};
+use super::structs::{Clock, InstanceBatch, InstanceData, Record, Ring, Settings};
+use super::tables::Tables;
+use super::variant::Variant;
+use super::vertices::{self, HistoryRing};
+use super::{appearance, colliders, custom, forces};
+use crate::Result;
+use crate::scene::{Assets, Coupling, Interaction, System};
+
+/// All that can be known of a system before anything is allocated or built.
+pub(crate) struct CompiledSystem {
+    pub name: String,
+    pub keys: System,
+    pub structure: Structure,
+    pub parameters: Parameters,
+    /// What drawing takes when the system is full.
+    pub drawing_bytes: u64,
+}
+
+/// What a running system cannot change.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Structure {
+    pub kernels: Variant,
+    /// How many arrays of 32-bit numbers the particles take.
+    pub arrays: usize,
+    pub table_len: usize,
+    /// The key of the system's random numbers.
+    pub key: UVec2,
+    /// The step in which its emitter starts.
+    pub first_step: i64,
+    pub can_die: bool,
+    /// Whether its particles can be killed, or have events that something listens to.
+    pub records_contacts: bool,
+    /// For a sub-emitter.
+    pub parent: Option<ParentLink>,
+    /// For trails.
+    pub history: Option<HistoryRing>,
+}
+
+/// Where a sub-emitter's events come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ParentLink {
+    /// The parent's index in the scene.
+    pub index: usize,
+    pub channel: EventChannel,
+    /// Whether the parent runs after it, so that it gets its births once all have run.
+    pub closes_cycle: bool,
+}
+
+/// The numbers of a system.
+pub(crate) struct Parameters {
+    pub settings: Settings,
+    pub tables: Tables,
+    pub schedule: Schedule,
+    /// The most particles that it needs room for.
+    pub capacity: u64,
+    /// Whether the emission may need more.
+    pub can_overflow: bool,
+    /// What its count has been multiplied by.
+    pub scale: f64,
+    /// The same before counts were rounded.
+    pub wanted_scale: f64,
+}
+
+impl CompiledSystem {
+    /// Slots are counted in 32 bits, with room to add two of them.
+    pub const MAX_CAPACITY: u64 = (1 << 31) - 1;
+
+    pub(super) fn new(graph: &EmitterGraph, index: usize, assets: &Assets) -> Result<Self> {
+        let (system, node) = (&graph.scene.system[index], &graph.nodes[index]);
+        let (capacity, can_overflow) = graph.capacity(index);
+        let (mut kernels, mut tables) = (Variant::default(), Tables::default());
+        // A user's code comes first, where it sees only what `user_code.cl` includes.
+        custom::describe(system, assets, &mut kernels, &mut tables)?;
+        let settings = Settings {
+            key: random_key(graph.scene.seed, &system.name_at(index)),
+            scene_seed: (graph.scene.seed ^ graph.scene.seed >> 32) as u32,
+            capacity: capacity.min(Self::MAX_CAPACITY) as u32,
+            plane: system.plane.map_or(Vec3::ZERO, |normal| Vec3::from(normal).normalize()),
+            pointer: Vec4::ZERO,
+            pointer_pull: 0.0,
+            emitter: emitter::describe(graph, index, assets, &mut kernels, &mut tables)?,
+            appearance: appearance::describe(system, assets, node.scale, &mut kernels),
+            forces: forces::describe(system, assets, &mut kernels, &mut tables)?,
+            colliders: colliders::describe(system, assets, &mut kernels, &mut tables)?,
+        };
+        let StorageLayout { arrays, can_die } =
+            describe_storage(graph, index, assets, &mut kernels);
+        add_kernels(graph, index, &mut kernels)?;
+
+        let has_history = DrawMode::of(&system.draw).has_history;
+        let history = has_history.then(|| HistoryRing::new(&system.draw.trail, graph.step as f32));
+        let parent = EventChannel::to_child(graph, index, settings.key.y);
+        let parent = graph.parents.0[index].zip(parent).map(|(parent, channel)| ParentLink {
+            index: parent,
+            channel,
+            closes_cycle: graph.closes_cycle(index),
+        });
+        Ok(Self {
+            name: system.name_at(index),
+            keys: system.clone(),
+            drawing_bytes: capacity.saturating_mul(vertices::bytes_per_particle(system, history)),
+            structure: Structure {
+                kernels,
+                arrays,
+                table_len: tables.values().len(),
+                key: settings.key,
+                first_step: node.schedule.first_step(),
+                can_die,
+                records_contacts: colliders::can_kill(system)
+                    || !graph.reported_events(index).is_empty(),
+                parent,
+                history,
+            },
+            parameters: Parameters {
+                settings,
+                tables,
+                schedule: node.schedule.clone(),
+                capacity,
+                can_overflow,
+                scale: node.scale,
+                wanted_scale: if system.keep_count { 1.0 } else { graph.scene.scale },
+            },
+        })
+    }
+
+    /// The bytes of device memory for the particles and their files.
+    pub fn bytes(&self) -> u64 {
+        let particles = self.parameters.capacity.saturating_mul(4 * self.structure.arrays as u64);
+        particles.saturating_add(self.parameters.tables.bytes())
+    }
+}
+
+/// A system's random numbers follow its name (by FNV-1a), so that other systems can come and go.
+fn random_key(seed: u64, name: &str) -> UVec2 {
+    let hash = name
+        .bytes()
+        .fold(0x811C_9DC5u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    UVec2::new(seed as u32, (seed >> 32) as u32 ^ hash)
+}
+
+fn coupling(system: &System) -> Option<Coupling> {
+    system.interaction.as_ref().map(Interaction::coupling)
+}
+
+/// Whether `Particle` has the acceleration and the drag from a solver.
+fn has_pull(system: &System) -> bool {
+    coupling(system).is_some_and(|coupling| coupling != Coupling::Position)
+}
+
+struct StorageLayout {
+    arrays: usize,
+    can_die: bool,
+}
+
+/// Chooses the arrays: one for each number of a particle that changes.
+fn describe_storage(
+    graph: &EmitterGraph,
+    index: usize,
+    assets: &Assets,
+    variant: &mut Variant,
+) -> StorageLayout {
+    let (system, events) = (&graph.scene.system[index], graph.reported_events(index));
+    let (emit, is_instanced) = (&system.emit, graph.most_instances.is_some());
+    let can_be_killed = colliders::can_kill(system) || system.update.is_some() || is_instanced;
+    let can_die = emit.lifetime.is_some() || can_be_killed;
+    let stores_age = !graph.nodes[index].schedule.is_one_instant()
+        || emit.release.is_some()
+        || assets.emission.cloud.as_ref().is_some_and(|cloud| cloud.ages.is_some())
+        || can_be_killed
+        || emit.from.is_some()
+        || !events.is_empty();
+
+    let mut arrays =
+        ["x", "y", "z", "vx", "vy", "vz"].map(|name| ("float", name.to_owned())).to_vec();
+    if stores_age {
+        arrays.extend([("uint", "birth_step".into()), ("float", "first_age".into())]);
+    }
+    arrays.extend(is_instanced.then(|| ("uint", "instance".into())));
+    arrays.extend(events::describe_parent(&events, variant));
+
+    let inherits_color = emit.from.as_ref().is_some_and(|from| from.inherit_color);
+    let mut extras =
+        custom::extra_floats(system, inherits_color || assets.emission.image.is_some());
+    if has_pull(system) {
+        extras.extend(["pull.x", "pull.y", "pull.z", "pull.w"].map(String::from));
+    }
+    let extra_arrays: Vec<_> = (0..extras.len()).map(|index| format!("extra{index}")).collect();
+    arrays.extend(extra_arrays.iter().map(|name| ("float", name.clone())));
+
+    variant.list("EACH_EXTRA", extras.iter().zip(&extra_arrays));
+    variant.list("EACH_ARRAY", arrays.iter().cloned());
+    variant.define("IS_INSTANCED", is_instanced);
+    variant.define("CAN_DIE", can_die);
+    variant.define("STORES_AGE", stores_age);
+    StorageLayout { arrays: arrays.len(), can_die }
+}
+
+fn add_kernels(graph: &EmitterGraph, index: usize, variant: &mut Variant) -> Result<()> {
+    let system = &graph.scene.system[index];
+    variant.define("CLOSES_CYCLE", graph.closes_cycle(index));
+    variant.define("HAS_PULL", has_pull(system));
+    variant.define("HAS_MUTUAL_GRAVITY", coupling(system) == Some(Coupling::Acceleration));
+    variant.define("SOLVER_MOVES", coupling(system) == Some(Coupling::Position));
+    if coupling(system) == Some(Coupling::Drag) {
+        variant.define("HAS_DRAG", true);
+    }
+    variant.declare([
+        Settings::layout(),
+        Clock::layout(),
+        Ring::layout(),
+        Batch::layout(),
+        SpawnPoint::layout(),
+        InstanceData::layout(),
+        InstanceBatch::layout(),
+        Record::layout(),
+        EventChannel::layout(),
+        custom::particle_layout(system, has_pull(system))?,
+    ]);
+    let files = [
+        ("kernels/particle/step.cl", true),
+        ("kernels/particle/inspect.cl", true),
+        ("kernels/particle/list_events.cl", !graph.reported_events(index).is_empty()),
+        ("kernels/particle/sub_emitter.cl", system.emit.from.is_some()),
+        ("kernels/particle/instances.cl", graph.most_instances.is_some()),
+    ];
+    for (path, _) in files.into_iter().filter(|(_, is_used)| *is_used) {
+        variant.include(path);
+    }
+    vertices::add_kernels(system, variant);
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! A shader variant: the library's files, specialised by macros and generated code.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+
+use super::library;
+use crate::cl::Literal;
+use crate::layout::Struct;
+use crate::scene::Code;
+use crate::{Error, Result};
+
+/// Who wrote a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Author {
+    Library,
+    Generator,
+    User,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct SourceFile {
+    /// As errors show it.
+    pub name: String,
+    pub text: String,
+    pub author: Author,
+}
+
+/// The source of an OpenCL program or of a shader. Systems that differ only in their numbers have
+/// equal variants.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    macros: BTreeMap<&'static str, String>,
+    lists: String,
+    /// What `#include "generated/NAME.h"` stands for, by that path.
+    headers: BTreeMap<String, Vec<SourceFile>>,
+    roots: Vec<String>,
+    /// The names of a scene's parameters and attributes.
+    user_names: BTreeSet<String>,
+}
+
+impl Variant {
+    /// The library's file at `path`, with what it includes.
+    pub fn of(path: &str) -> Self {
+        Self { roots: vec![path.into()], ..Self::default() }
+    }
+
+    /// Adds a file of the library or a generated header, unless it is there already.
+    pub fn include(&mut self, path: &str) {
+        self.roots.push(path.into());
+    }
+
+    pub fn define(&mut self, name: &'static str, value: impl Literal) {
+        self.macros.insert(name, value.to_opencl());
+    }
+
+    /// Defines the X macro `name(X)` as `X(first, second)` for each pair.
+    pub fn list<A: Display, B: Display>(
+        &mut self,
+        name: &str,
+        pairs: impl IntoIterator<Item = (A, B)>,
+    ) {
+        let call = |(first, second)| format!(" EMBERGLOW_X({first}, {second})");
+        let calls: String = pairs.into_iter().map(call).collect();
+        self.lists += &format!("#define {name}(EMBERGLOW_X){calls}\n");
+    }
+
+    /// Gives each struct the header of its name, in OpenCL C.
+    pub fn declare(&mut self, layouts: impl IntoIterator<Item = Struct>) {
+        for layout in layouts {
+            self.generate(layout.name(), layout.opencl());
+        }
+    }
+
+    /// Adds `text` to `generated/HEADER.h`.
+    pub fn generate(&mut self, header: &str, text: impl Into<String>) {
+        self.generate_as(header, &header_path(header), text);
+    }
+
+    /// The same, where errors are to call the text `name`.
+    pub fn generate_as(&mut self, header: &str, name: &str, text: impl Into<String>) {
+        let file = SourceFile { name: name.into(), text: text.into(), author: Author::Generator };
+        self.headers.entry(header_path(header)).or_default().push(file);
+    }
+
+    /// Adds a user's file to `generated/HEADER.h`.
+    pub fn add_user_code(&mut self, header: &str, Code { name, text }: &Code) {
+        let file = SourceFile { name: name.clone(), text: text.clone(), author: Author::User };
+        self.headers.entry(header_path(header)).or_default().push(file);
+    }
+
+    /// Keeps `names` for the user's fields. A macro of the library's with such a name is renamed.
+    pub fn reserve_names<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
+        self.user_names.extend(names.into_iter().cloned());
+    }
+
+    /// The files in the order of compiling: the macros, and each file once, after what it includes.
+    pub fn files(&self) -> Result<Vec<SourceFile>> {
+        let define = |(name, value): (_, &String)| format!("#define {name} {value}\n");
+        let macros = self.macros.iter().map(define).collect();
+        let file = |name: &str, text, author| SourceFile { name: name.into(), text, author };
+        let mut files = vec![
+            file("generated macros", macros, Author::Library),
+            file("generated lists", self.lists.clone(), Author::Generator),
+        ];
+        let mut seen = BTreeSet::new();
+        for path in &self.roots {
+            self.expand(path, &mut seen, &mut files)?;
+        }
+        self.rename_clashing_macros(&mut files);
+        Ok(files)
+    }
+
+    fn expand(
+        &self,
+        path: &str,
+        seen: &mut BTreeSet<String>,
+        files: &mut Vec<SourceFile>,
+    ) -> Result<()> {
+        if !seen.insert(path.into()) {
+            return Ok(());
+        }
+        let from_library = library::text(path).map(|text| {
+            vec![SourceFile { name: path.into(), text: text.into(), author: Author::Library }]
+        });
+        let parts = from_library.or_else(|| self.headers.get(path).cloned());
+        let missing = || Error::misuse("#include", format!("there is no {path}"));
+        for mut file in parts.ok_or_else(missing)? {
+            if file.author != Author::User {
+                let mut rest = String::new();
+                for line in file.text.lines() {
+                    match library::included(line) {
+                        Some(path) => self.expand(path, seen, files)?,
+                        None => rest += line,
+                    }
+                    rest.push('\n');
+                }
+                file.text = rest;
+            }
+            files.push(file);
+        }
+        Ok(())
+    }
+
+    fn rename_clashing_macros(&self, files: &mut [SourceFile]) {
+        let is_library = |file: &SourceFile| file.author == Author::Library;
+        let is_macro = |name: &&String| {
+            let definition = format!("#define {name} ");
+            files.iter().any(|file| is_library(file) && file.text.contains(&definition))
+        };
+        let clashes: Vec<_> = self.user_names.iter().filter(is_macro).collect();
+        for file in files.iter_mut().filter(|file| is_library(file) && !clashes.is_empty()) {
+            let rename = |token| match clashes.iter().any(|name| *name == token) {
+                true => format!("EMBERGLOW_{token}"),
+                false => String::from(token),
+            };
+            file.text = library::tokens(&file.text).map(rename).collect();
+        }
+    }
+}
+
+fn header_path(header: &str) -> String {
+    format!("generated/{header}.h")
+}

@@ -1,0 +1,53 @@
+//! Builds each variant of the kernels once.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::launch::{BLOCK, Launch};
+use crate::Result;
+use crate::cl::{self, Source};
+use crate::compile::{Author, Variant};
+
+pub(crate) struct ProgramCache {
+    context: cl::Context,
+    built: HashMap<Variant, cl::Program>,
+}
+
+impl ProgramCache {
+    pub fn new(context: &cl::Context) -> Self {
+        Self { context: context.clone(), built: HashMap::new() }
+    }
+
+    pub fn context(&self) -> &cl::Context {
+        &self.context
+    }
+
+    /// Builds `variant` with the macros that describe the device. `what` names it in errors.
+    pub fn build(&mut self, what: &str, mut variant: Variant) -> Result<cl::Program> {
+        let info = self.context.device().info();
+        variant.define("GROUP", Launch::on(&self.context).group());
+        variant.define("BLOCK", BLOCK);
+        variant.define("HAS_64_BIT_ATOMICS", info.has_extension("cl_khr_int64_base_atomics"));
+        variant.define("HAS_PTX", info.has_extension("cl_nv_device_attribute_query"));
+        if let Some(program) = self.built.get(&variant) {
+            return Ok(program.clone());
+        }
+        let program = cl::Program::build(&self.context, &source(what, &variant)?)?;
+        self.built.insert(variant, program.clone());
+        Ok(program)
+    }
+}
+
+pub(super) fn source(what: &str, variant: &Variant) -> Result<Source> {
+    let files = variant.files()?;
+    let user_files = || files.iter().filter(|file| file.author == Author::User);
+    // Some drivers find a missing function only when they link, and then name no file.
+    let what =
+        user_files().fold(what.to_owned(), |what, file| format!("{what} with {}", file.name));
+    // NVIDIA's compiler prints its count of warnings on standard error.
+    let mut source = Source::new(what).option("-w");
+    for folder in user_files().filter_map(|file| Path::new(&file.name).parent()) {
+        source = source.include_dir(folder);
+    }
+    Ok(files.iter().fold(source, |source, file| source.file(&file.name, &file.text)))
+}

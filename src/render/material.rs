@@ -1,0 +1,164 @@
+//! The shaders, the texture and the mesh that draw a system.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec3, Vec4};
+
+use super::backend::link_shaders;
+use crate::compile::{DrawMode, ShaderVariant, Variant, parameter_uniform};
+use crate::files::{Mesh, SpriteSheet};
+use crate::gl::draw::{Model, Program, Uniform, write_mip_level};
+use crate::gl::{self, Format, Texture};
+use crate::layout::Attribute;
+use crate::scene::{self, Assets, Blend};
+use crate::{Error, Place, Result};
+
+pub(super) struct Material {
+    pub mode: DrawMode,
+    pub blend: Blend,
+    /// Whether it reads the depth, in place of being tested against it.
+    pub is_soft: bool,
+    pub program: Rc<Program>,
+    pub attributes: Vec<Attribute>,
+    /// The bytes in a `Sprite`.
+    pub stride: usize,
+    pub texture: Option<Rc<SheetTexture>>,
+    pub model: Option<Model>,
+}
+
+/// A sprite sheet on the device.
+pub(super) struct SheetTexture {
+    sheet: Arc<SpriteSheet>,
+    /// The columns and rows of its frames.
+    grid: [u32; 2],
+    pub texture: Texture,
+}
+
+/// Makes each program and each texture once, so that a change of numbers makes none.
+#[derive(Default)]
+pub(super) struct MaterialCache {
+    programs: HashMap<[Variant; 2], Rc<Program>>,
+    textures: Vec<Rc<SheetTexture>>,
+}
+
+impl MaterialCache {
+    pub fn material(
+        &mut self,
+        context: &gl::Context,
+        system: &scene::System,
+        assets: &Assets,
+    ) -> Result<Material> {
+        let ShaderVariant { vertex, fragment, attributes, stride } =
+            ShaderVariant::new(system, assets)?;
+        let assets = &assets.material;
+        let program = match (self.program(context, [vertex, fragment]), &assets.fragment) {
+            (Err(Error::Build { log, .. }), Some(code)) => Err(Error::Build {
+                what: format!("{}, which must define `vec4 fragment(Fragment f)`,", code.name),
+                log,
+            }),
+            (program, _) => program,
+        };
+        let texture = |sheet| self.texture(context, sheet, assets.grid);
+        Ok(Material {
+            mode: DrawMode::of(&system.draw),
+            blend: system.draw.blending(),
+            is_soft: system.draw.soft > 0.0,
+            program: program?,
+            attributes,
+            stride,
+            texture: assets.texture.as_ref().map(texture).transpose()?,
+            model: assets.mesh.as_ref().map(|mesh| model(context, mesh)).transpose()?,
+        })
+    }
+
+    /// Frees what no material uses any more.
+    pub fn trim(&mut self) {
+        self.programs.retain(|_, program| Rc::strong_count(program) > 1);
+        self.textures.retain(|texture| Rc::strong_count(texture) > 1);
+    }
+
+    fn program(&mut self, context: &gl::Context, shaders: [Variant; 2]) -> Result<Rc<Program>> {
+        if let Some(program) = self.programs.get(&shaders) {
+            return Ok(program.clone());
+        }
+        let program = Rc::new(link_shaders(context, &shaders[0], &shaders[1])?);
+        self.programs.insert(shaders, program.clone());
+        Ok(program)
+    }
+
+    fn texture(
+        &mut self,
+        context: &gl::Context,
+        sheet: &Arc<SpriteSheet>,
+        grid: [u32; 2],
+    ) -> Result<Rc<SheetTexture>> {
+        let is_same = |it: &&Rc<SheetTexture>| Arc::ptr_eq(&it.sheet, sheet) && it.grid == grid;
+        if let Some(texture) = self.textures.iter().find(is_same) {
+            return Ok(texture.clone());
+        }
+        let texture = upload(context, sheet, grid)?;
+        let texture = Rc::new(SheetTexture { sheet: sheet.clone(), grid, texture });
+        self.textures.push(texture.clone());
+        Ok(texture)
+    }
+}
+
+impl Material {
+    /// The numbers of `system`. `--scale` has multiplied the particles' size by `growth`.
+    pub fn uniforms(&self, system: &scene::System, growth: f32) -> Vec<(&'static str, Uniform)> {
+        let draw = &system.draw;
+        let mut uniforms = vec![
+            ("softness", draw.softness.into()),
+            ("coverage", draw.coverage().into()),
+            ("axis", Vec3::from(draw.axis).normalize().into()),
+            ("aspect", draw.aspect.into()),
+            ("growth", growth.into()),
+            ("surface_gloss", draw.gloss.into()),
+            ("soft_distance", draw.soft.into()),
+        ];
+        if let Some(SheetTexture { sheet, grid, .. }) = self.texture.as_deref() {
+            uniforms.extend([
+                ("flipbook_grid", UVec2::from(*grid).as_vec2().into()),
+                ("flipbook_aligned_level", (sheet.last_aligned_level(*grid) as f32).into()),
+            ]);
+        }
+        uniforms
+    }
+}
+
+/// The uniforms that carry a system's parameters to its own fragment shader.
+pub(super) fn parameter_uniforms(system: &scene::System) -> Vec<(String, Uniform)> {
+    let values = system.parameters.values().filter(|_| system.draw.fragment.is_some());
+    let uniform = |(index, value): (usize, &scene::Numbers)| {
+        let padded = std::array::from_fn(|at| value.0.get(at).copied().unwrap_or(0.0));
+        (parameter_uniform(index), Vec4::from_array(padded).into())
+    };
+    values.enumerate().map(uniform).collect()
+}
+
+pub(super) fn model(context: &gl::Context, mesh: &Mesh) -> Result<Model> {
+    Model::new(context, &mesh.positions, &mesh.normals, &mesh.triangles)
+}
+
+fn upload(context: &gl::Context, sheet: &SpriteSheet, grid: [u32; 2]) -> Result<Texture> {
+    let ([width, height], most) = (sheet.size, context.limits().max_texture_size);
+    if width.max(height) > most {
+        let message =
+            format!("the picture is {width}x{height}; resize it to at most {most} pixels a side");
+        return Err(Error::input(Place::named(&sheet.name), message));
+    }
+    let mut texture = Texture::new_2d(context, sheet.size, Format::Rgba16F)?;
+    texture.write(bytemuck::cast_slice(&sheet.pixels))?;
+    texture.generate_mipmaps()?;
+    let aligned = sheet.last_aligned_level(grid);
+    let smallest_frame = (width / grid[0]).min(height / grid[1]);
+    if aligned < smallest_frame.ilog2() as i32 {
+        for (level, mip) in (1..).zip(sheet.mip_levels(grid)).filter(|(level, _)| *level > aligned)
+        {
+            write_mip_level(context, &texture, level, mip.size, &mip.pixels)?;
+        }
+    }
+    Ok(texture)
+}

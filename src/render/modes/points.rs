@@ -1,0 +1,105 @@
+//! Points: kernels add each to one pixel of an integer image; see `kernels/render/points.cl`.
+
+use glam::UVec2;
+
+use crate::Result;
+use crate::cl::{self, Arg, Buffer, Kernel};
+use crate::compile::{Overflow, Variant, ViewConstants};
+use crate::compute::{Launch, kernels};
+use crate::render::backend::Backend;
+use crate::sim::{Storage, System};
+
+kernels!(Kernels: clear, resolve);
+
+/// The image that points are added to; see `kernels/render/accumulate.cl`.
+pub(in crate::render) struct Accumulator {
+    pub size: UVec2,
+    sums: Buffer<u64>,
+    has_overflow: Buffer<u8>,
+    overflow: Buffer<Overflow>,
+    kernels: Kernels,
+}
+
+impl Accumulator {
+    pub fn new(backend: &Backend, size: [u32; 2]) -> Result<Self> {
+        let mut variant = Variant::of("kernels/render/resolve.cl");
+        variant.declare([Overflow::layout()]);
+        let (context, pixels) = (backend.interop.cl(), size[0] as usize * size[1] as usize);
+        Ok(Self {
+            size: size.into(),
+            sums: Buffer::new(context, pixels)?,
+            has_overflow: Buffer::new(context, pixels)?,
+            overflow: Buffer::new(context, pixels)?,
+            kernels: Kernels::of(&backend.kernels("the accumulator", variant)?)?,
+        })
+    }
+
+    /// `ACCUMULATOR_PARAMETERS`, and then `rest`.
+    pub fn arguments<'a>(&'a self, rest: &[&'a dyn Arg]) -> Vec<&'a dyn Arg> {
+        [&[&self.sums as &dyn Arg, &self.has_overflow, &self.overflow], rest].concat()
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.over_pixels(&self.kernels.clear, &[&(self.sums.len() as u32)])
+    }
+
+    /// Writes the sums to `image`, as linear colour.
+    pub fn resolve(&self, image: &cl::Image) -> Result<()> {
+        self.over_pixels(&self.kernels.resolve, &[&self.size, image])
+    }
+
+    fn over_pixels(&self, kernel: &Kernel, rest: &[&dyn Arg]) -> Result<()> {
+        let context = self.sums.context();
+        let work = Launch::on(context).over(self.sums.len());
+        context.queue().run(kernel, work, &self.arguments(rest)[..])
+    }
+}
+
+/// A system's kernels that add it to an [`Accumulator`].
+pub(in crate::render) struct SplatKernels {
+    alone: Kernel,
+    among_solids: Kernel,
+    with_advance: Option<Kernel>,
+}
+
+impl SplatKernels {
+    pub fn new(system: &System) -> Result<Self> {
+        let program = system.program();
+        let with_advance = system.defers_advance().then(|| program.kernel("advance_and_splat"));
+        Ok(Self {
+            alone: program.kernel("splat")?,
+            among_solids: program.kernel("splat_among_solids")?,
+            with_advance: with_advance.transpose()?,
+        })
+    }
+
+    /// Adds the points, but for those behind the solids' `depths`.
+    pub fn splat(
+        &self,
+        storage: &Storage,
+        view: &ViewConstants,
+        accumulator: &Accumulator,
+        depths: Option<&cl::Image>,
+    ) -> Result<()> {
+        let (kernel, args) = match depths {
+            Some(depths) => (&self.among_solids, accumulator.arguments(&[view, depths])),
+            None => (&self.alone, accumulator.arguments(&[view])),
+        };
+        storage.run(kernel, storage.capacity, &args)
+    }
+
+    /// Takes the step that the system has deferred on the way, so that each particle is read once.
+    pub fn advance_and_splat(
+        &self,
+        storage: &Storage,
+        view: &ViewConstants,
+        accumulator: &Accumulator,
+    ) -> Result<()> {
+        if let Some(kernel) = &self.with_advance
+            && let Some(clock) = storage.take_deferred_step()
+        {
+            return storage.run(kernel, storage.capacity, &accumulator.arguments(&[view, &clock]));
+        }
+        self.splat(storage, view, accumulator, None)
+    }
+}

@@ -1,0 +1,159 @@
+//! Post-processing in OpenCL, which saves OpenGL a dozen passes; see `kernels/render/post.cl`.
+
+use glam::{IVec2, UVec2, Vec4};
+
+use super::bloom::{self, Bloomed};
+use super::tone_map::{Encoding, tone_map};
+use crate::Result;
+use crate::cl::{self, Arg, Buffer, Kernel, Work};
+use crate::compile::{Overflow, Variant};
+use crate::compute::{Launch, kernels};
+use crate::gl::{Format, Texture};
+use crate::render::backend::Backend;
+use crate::render::modes::points::Accumulator;
+use crate::render::textures::RenderTexture;
+use crate::scene::{Picture, Tonemap};
+
+/// The pixels that a work-group makes.
+const RUN: u32 = 256;
+/// The table of tones has 256 greys to an octave, from 2^-16 to 2^8.
+const TONES: [u32; 2] = [256, 24];
+const TONE_SHIFT: i32 = 23 - 8;
+const FIRST_TONE: i32 = (127 - 16) << 8;
+
+crate::structure! {
+    /// One pass of the bloom.
+    struct Blur {
+        pub source_size: IVec2,
+        pub size: IVec2,
+        /// In texels of the source.
+        pub reach: f32,
+        /// The share of the target that is replaced.
+        pub weight: f32,
+    }
+
+    /// How linear colour becomes an image.
+    struct Exposure {
+        pub light_weight: f32,
+        pub glow_weight: f32,
+        pub is_filmic: u32,
+        pub is_top_row_first: u32,
+    }
+}
+
+/// What the shader makes of a ramp of greys, so that the tone curve is written once.
+pub(in crate::render) struct ToneTable {
+    ramp: Texture,
+    mapped: RenderTexture,
+    tones: Buffer<u32>,
+    /// What `tones` was made for.
+    picture: Option<Picture>,
+}
+
+impl ToneTable {
+    pub fn new(backend: &Backend) -> Result<Self> {
+        let grey = |index: u32| f32::from_bits((FIRST_TONE as u32 + index) << TONE_SHIFT);
+        // The first takes in black.
+        let greys = std::iter::once(0.0).chain((1..TONES[0] * TONES[1]).map(grey));
+        let texels = Vec::from_iter(greys.map(|grey| [grey, grey, grey, 0.0]));
+        let ramp = Texture::new_2d(backend.gl(), TONES, Format::Rgba32F)?;
+        ramp.write(bytemuck::cast_slice(&texels))?;
+        Ok(Self {
+            ramp,
+            mapped: RenderTexture::new(backend.gl(), TONES, Format::Rgba8)?,
+            tones: Buffer::new(backend.interop.cl(), texels.len())?,
+            picture: None,
+        })
+    }
+
+    fn update(&mut self, backend: &Backend, picture: &Picture) -> Result<&Buffer<u32>> {
+        let plain = Picture { bloom: 0.0, exposure: 1.0, ..picture.clone() };
+        if self.picture.as_ref() != Some(&plain) {
+            let ramp = Bloomed::new(&self.ramp, &self.ramp, &plain);
+            tone_map(backend, &ramp, &plain, self.mapped.surface(), Encoding::Screen)?;
+            let tones = bytemuck::pod_collect_to_vec(&self.mapped.texture.read()?);
+            self.tones.context().queue().write(&self.tones, 0, &tones)?;
+            self.picture = Some(plain);
+        }
+        Ok(&self.tones)
+    }
+}
+
+kernels!(Kernels: blur_sums, blur, tone_map);
+
+/// Makes an opaque sRGB image of one size from the sums of points.
+pub(in crate::render) struct KernelPost {
+    /// The bloom's, each with its size.
+    levels: Vec<(UVec2, Buffer<Vec4>)>,
+    pixels: Buffer<u32>,
+    kernels: Kernels,
+}
+
+impl KernelPost {
+    pub fn new(backend: &Backend, size: [u32; 2]) -> Result<Self> {
+        let mut variant = Variant::of("kernels/render/post.cl");
+        variant.define("RUN", RUN as i32);
+        variant.define("TONES", (TONES[0] * TONES[1]) as i32);
+        variant.define("TONE_SHIFT", TONE_SHIFT);
+        variant.define("FIRST_TONE", FIRST_TONE);
+        variant.declare([Overflow::layout(), Blur::layout(), Exposure::layout()]);
+        let context = backend.interop.cl();
+        let pixels = |size: UVec2| size.element_product() as usize;
+        let level = |size| Ok((size, Buffer::new(context, pixels(size))?));
+        Ok(Self {
+            levels: bloom::level_sizes(size).map(UVec2::from).map(level).collect::<Result<_>>()?,
+            pixels: Buffer::new(context, pixels(size.into()))?,
+            kernels: Kernels::of(&backend.kernels("post-processing", variant)?)?,
+        })
+    }
+
+    pub fn run(
+        &self,
+        backend: &Backend,
+        sums: &Accumulator,
+        tones: &mut ToneTable,
+        picture: &Picture,
+        encoding: Encoding,
+    ) -> Result<()> {
+        let (size, tones) = (sums.size, tones.update(backend, picture)?);
+        for pass in bloom::passes(size.into()).iter().filter(|_| picture.bloom > 0.0) {
+            self.blur(sums, pass)?;
+        }
+        let [light_weight, glow_weight] = bloom::weights(picture, size.into());
+        let exposure = Exposure {
+            light_weight,
+            glow_weight,
+            is_filmic: (picture.tonemap == Tonemap::Filmic).into(),
+            is_top_row_first: (encoding != Encoding::Screen).into(),
+        };
+        let (glow_size, glow) = &self.levels[0];
+        let source_size = glow_size.as_ivec2();
+        let pass = Blur { source_size, size: size.as_ivec2(), reach: 0.0, weight: 1.0 };
+        let args = sums.arguments(&[&pass, glow, &exposure, tones, &self.pixels]);
+        self.launch(&self.kernels.tone_map, size, &args)
+    }
+
+    /// Copies the result to an RGBA8 `image`.
+    pub fn copy_to(&self, image: &cl::Image) -> Result<()> {
+        let queue = self.pixels.context().queue();
+        queue.copy_buffer_to_image(&self.pixels, 0, image, image.whole()).map(drop)
+    }
+
+    fn blur(&self, sums: &Accumulator, pass: &bloom::Pass) -> Result<()> {
+        let source = pass.source.map(|level| &self.levels[level]);
+        let (size, target) = &self.levels[pass.target];
+        let source_size = source.map_or(sums.size, |(size, _)| *size).as_ivec2();
+        let blur =
+            Blur { source_size, size: size.as_ivec2(), reach: pass.reach, weight: pass.weight };
+        match source {
+            Some((_, source)) => self.launch(&self.kernels.blur, *size, &[source, &blur, target]),
+            None => self.launch(&self.kernels.blur_sums, *size, &sums.arguments(&[&blur, target])),
+        }
+    }
+
+    fn launch(&self, kernel: &Kernel, size: UVec2, args: &[&dyn Arg]) -> Result<()> {
+        let context = self.pixels.context();
+        let work = Work::groups([size.x.div_ceil(RUN), size.y], Launch::on(context).group());
+        context.queue().run(kernel, work, args)
+    }
+}

@@ -1,0 +1,44 @@
+//! The last pass, from linear colour to the image.
+
+use glam::Vec4;
+
+use super::bloom::Bloomed;
+use crate::Result;
+use crate::gl::draw::{Blend, Surface};
+use crate::render::backend::{Backend, ScreenDraw, Shaders};
+use crate::scene::{Picture, Tonemap};
+
+/// What the image is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// Opaque sRGB, bottom row first.
+    Screen,
+    /// sRGB with straight alpha, top row first.
+    SrgbFile,
+    /// Premultiplied linear colour with no tone mapping, top row first.
+    LinearFile,
+}
+
+pub(in crate::render) fn tone_map(
+    backend: &Backend,
+    source: &Bloomed,
+    picture: &Picture,
+    surface: Surface,
+    encoding: Encoding,
+) -> Result<()> {
+    let switches = vec![
+        ("HAS_BLOOM", picture.bloom > 0.0),
+        ("LINEAR", encoding == Encoding::LinearFile),
+        ("FILMIC", picture.tonemap == Tonemap::Filmic),
+    ];
+    let is_file = encoding != Encoding::Screen;
+    let opacity = if picture.transparent && is_file { 0.0 } else { 1.0 };
+    let own = [
+        ("background", Vec4::from(picture.background.0).with_w(opacity).into()),
+        ("top_row_first", is_file.into()),
+    ];
+    let uniforms = [&source.uniforms[..], &own].concat();
+    let draw =
+        ScreenDraw { blend: Blend::Replace, textures: &source.textures, uniforms: &uniforms };
+    backend.draw_screen(Shaders { switches, .."shaders/post/tone_map.frag".into() }, surface, draw)
+}

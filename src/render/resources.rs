@@ -1,0 +1,89 @@
+//! What drawing one world takes, whatever the view.
+
+use super::material::{Material, MaterialCache};
+use super::modes::particles::{DepthSort, VertexKernels};
+use super::modes::points::SplatKernels;
+use super::modes::solids::Solid;
+use crate::compile::DrawPass;
+use crate::scene::{Assets, Blend};
+use crate::sim::System;
+use crate::{Result, Scene, gl};
+
+#[derive(Default)]
+pub(crate) struct Resources {
+    /// One for each of the simulation's systems.
+    pub(super) systems: Vec<SystemResources>,
+    pub(super) depth_sort: DepthSort,
+    cache: MaterialCache,
+}
+
+pub(super) struct SystemResources {
+    pub material: Material,
+    /// Its colliders that are drawn.
+    pub solids: Vec<Solid>,
+    pub vertices: VertexKernels,
+    /// For points.
+    pub splat: Option<SplatKernels>,
+}
+
+/// The part of a scene's resources that OpenGL may refuse. It is made before the simulation changes.
+pub(crate) struct Materials(Vec<(Material, Vec<Solid>)>);
+
+impl Resources {
+    pub fn materials(
+        &mut self,
+        context: &gl::Context,
+        scene: &Scene,
+        assets: &[Assets],
+    ) -> Result<Materials> {
+        let of_system = |(system, assets): (_, &Assets)| {
+            let solids = assets.physics.solids.iter().map(|solid| Solid::new(context, solid));
+            Ok((self.cache.material(context, system, assets)?, solids.collect::<Result<_>>()?))
+        };
+        scene.system.iter().zip(assets).map(of_system).collect::<Result<_>>().map(Materials)
+    }
+
+    /// Adds an effect whose `systems` follow the others.
+    pub fn add_effect(&mut self, systems: &[System], materials: Materials) -> Result<()> {
+        for (system, (material, solids)) in systems.iter().zip(materials.0) {
+            let vertices = VertexKernels::new(system.program(), material.mode)?;
+            let is_points = material.mode.pass == DrawPass::Points;
+            let splat = is_points.then(|| SplatKernels::new(system)).transpose()?;
+            self.systems.push(SystemResources { material, solids, vertices, splat });
+        }
+        Ok(())
+    }
+
+    /// Launches the kernels that fill the vertices of the last effect, whose `systems` are empty.
+    pub fn dry_run(&mut self, systems: &[System]) -> Result<()> {
+        let first = self.systems.len() - systems.len();
+        for (system, resources) in systems.iter().zip(&self.systems[first..]) {
+            if resources.splat.is_none() {
+                resources.vertices.dry_run(system, &mut self.depth_sort)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the first effect other materials.
+    pub fn update(&mut self, materials: Materials) {
+        for (system, (material, solids)) in self.systems.iter_mut().zip(materials.0) {
+            (system.material, system.solids) = (material, solids);
+        }
+        self.cache.trim();
+    }
+
+    pub(super) fn has_solids(&self) -> bool {
+        self.systems.iter().any(|system| !system.solids.is_empty())
+    }
+
+    /// Whether anything is opaque.
+    pub(super) fn writes_depth(&self) -> bool {
+        self.has_solids() || self.systems.iter().any(|it| it.material.blend == Blend::Opaque)
+    }
+
+    /// Whether anything writes depth, or fades against it.
+    pub(super) fn uses_depth(&self) -> bool {
+        self.writes_depth() || self.systems.iter().any(|system| system.material.is_soft)
+    }
+}

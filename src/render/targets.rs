@@ -1,0 +1,72 @@
+//! The images of a view of one size. Each is allocated when a pass first needs it.
+
+use super::modes::liquid::LiquidTargets;
+use super::modes::points::Accumulator;
+use super::output::host::HostDepth;
+use super::post::{BloomChain, KernelPost};
+use super::textures::{HdrTarget, LinearDepth, RenderTexture};
+use crate::gl::Texture;
+use crate::interop::SharedTexture;
+use crate::{Error, Result};
+
+/// An image that passes hand on to each other.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Image {
+    /// All that was drawn, in linear colour.
+    Hdr,
+    /// The points alone, in linear colour.
+    Points,
+    /// A supersampled image, at the output's size.
+    Downsampled,
+    /// A game's canvas, with the particles.
+    Canvas,
+    /// After post-processing in kernels.
+    KernelOutput,
+    /// After post-processing in shaders.
+    Output,
+}
+
+#[derive(Default)]
+pub(super) struct Images {
+    pub hdr: Option<HdrTarget>,
+    pub points: Option<SharedTexture>,
+    pub downsampled: Option<RenderTexture>,
+    pub canvas: Option<HdrTarget>,
+    pub kernel_output: Option<SharedTexture>,
+    pub output: Option<RenderTexture>,
+}
+
+#[derive(Default)]
+pub(super) struct Targets {
+    pub size: [u32; 2],
+    /// The number of the last draw that used them.
+    pub last_draw: u64,
+    pub images: Images,
+    pub accumulator: Option<Accumulator>,
+    /// Of the opaque geometry, for kernels.
+    pub linear_depth: Option<LinearDepth>,
+    pub host_depth: Option<HostDepth>,
+    /// Of the host's geometry, for colliders.
+    pub host_linear_depth: Option<LinearDepth>,
+    pub liquid: Option<LiquidTargets>,
+    pub bloom: Option<BloomChain>,
+    pub kernel_post: Option<KernelPost>,
+}
+
+impl Images {
+    pub fn get(&self, image: Image) -> Result<&Texture> {
+        made(match image {
+            Image::Hdr => self.hdr.as_ref().map(|target| &target.color.texture),
+            Image::Points => self.points.as_ref().map(SharedTexture::gl),
+            Image::Downsampled => self.downsampled.as_ref().map(|target| &target.texture),
+            Image::Canvas => self.canvas.as_ref().map(|target| &target.color.texture),
+            Image::KernelOutput => self.kernel_output.as_ref().map(SharedTexture::gl),
+            Image::Output => self.output.as_ref().map(|target| &target.texture),
+        })
+    }
+}
+
+/// What an earlier pass has made.
+pub(super) fn made<T>(target: Option<T>) -> Result<T> {
+    target.ok_or_else(|| Error::misuse("read_later", "nothing has been drawn yet"))
+}

@@ -1,0 +1,181 @@
+//! The host's side of `kernels/smoke/flow.cl`.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::grid::{Grid, GridLaunch};
+use super::pressure::Pressure;
+use crate::Result;
+use crate::cl::{self, Buffer};
+use crate::compute::kernels;
+use crate::scene::{self, SmokeSource, Walls};
+use crate::sim::snapshot::State;
+
+/// The planes of a buffer of fields.
+pub(super) const FIELDS: usize = 5;
+/// How fast air in a source takes on its velocity, per second.
+const GRIP: f32 = 30.0;
+/// How many of its own eddies pass through a source in a second.
+const FLICKER_RATE: f32 = 3.0;
+/// More confinement than this in one step would feed on itself.
+const MOST_CONFINEMENT: f32 = 0.5;
+
+crate::structure! {
+    /// A grid's numbers, in cells and steps.
+    pub(crate) struct Air {
+        pub grid: Grid,
+        /// The middle of the first cell and the side of a cell, in the world's units.
+        pub first_middle: Vec3,
+        pub cell: f32,
+        /// The range of cells that are sampled. It takes in the margin where a side is open.
+        pub lowest: Vec3,
+        pub highest: Vec3,
+        /// The shares of density and heat that a step leaves.
+        pub kept: Vec2,
+        pub buoyancy: f32,
+        pub weight: f32,
+        pub confinement: f32,
+        pub sources: u32,
+        pub seed: u32,
+    }
+
+    /// A source during one step, in cells and steps.
+    pub(super) struct Source {
+        pub position: Vec3,
+        pub velocity: Vec3,
+        /// How far its noise has moved.
+        pub drift: Vec3,
+        /// Density and heat.
+        pub amounts: Vec2,
+        pub per_radius: f32,
+        /// The share of the way to `velocity` that air goes.
+        pub grip: f32,
+        pub gusts: f32,
+        pub flicker: f32,
+    }
+}
+
+impl Air {
+    /// `dt` is the length of a step.
+    pub fn new(keys: &scene::Smoke, scale: f64, dt: f32, seed: u32) -> Self {
+        let (grid, cell) = Grid::of(keys, scale);
+        let last = (grid.size - 1).as_vec3();
+        let (open_below, open_above) = match keys.walls {
+            Walls::None => (Vec3::ONE, Vec3::ONE),
+            Walls::Floor => (Vec3::ONE.with_y(0.0), Vec3::ONE),
+            Walls::All => (Vec3::ZERO, Vec3::ZERO),
+        };
+        // Rounding to whole cells leaves the floor where it is.
+        let centered = Vec3::from(keys.center) - last * cell / 2.0;
+        Self {
+            grid,
+            first_middle: centered.with_y(keys.corners()[0].y + cell / 2.0),
+            cell,
+            lowest: -open_below,
+            highest: last + open_above,
+            kept: (-dt * Vec2::new(keys.fading, keys.cooling)).exp(),
+            buoyancy: keys.buoyancy * dt * dt / cell,
+            weight: keys.weight * dt * dt / cell,
+            confinement: (keys.vorticity * dt).min(MOST_CONFINEMENT),
+            sources: keys.source.len() as u32,
+            seed,
+        }
+    }
+
+    /// `keys` during the step of `dt` that ends at `time`.
+    fn source(&self, keys: &SmokeSource, time: f32, dt: f32) -> Source {
+        let is_on = keys.start.is_none_or(|start| time > start)
+            && keys.stop.is_none_or(|stop| time - dt < stop);
+        let strength = f32::from(u8::from(is_on));
+        let velocity = Vec3::from(keys.velocity.unwrap_or_default()) * dt / self.cell;
+        Source {
+            position: (Vec3::from(keys.position) - self.first_middle) / self.cell,
+            velocity,
+            drift: Vec3::Y * FLICKER_RATE * time + (Vec3::from(keys.position) / keys.radius) % 64.0,
+            amounts: Vec2::new(keys.density, keys.heat) * strength,
+            per_radius: (self.cell / keys.radius).min(1.0),
+            grip: keys.velocity.map_or(0.0, |_| -(-GRIP * dt).exp_m1() * strength),
+            gusts: keys.flicker * velocity.length(),
+            flicker: keys.flicker,
+        }
+    }
+}
+
+kernels!(Kernels: mark_sides, find_curl, find_forces, kick, trace, predict, correct, project);
+
+pub(super) struct Flow {
+    pub air: Air,
+    pub fields: Buffer<f32>,
+    pub pressure: Pressure,
+    /// The forces, and later the prediction.
+    between: Buffer<f32>,
+    next: Buffer<f32>,
+    /// The vorticity, and later the velocity of arrival.
+    vectors: Buffer<Vec4>,
+    recent_pressure: Buffer<f32>,
+    sources: Buffer<Source>,
+    kernels: Kernels,
+    launch: GridLaunch,
+}
+
+impl Flow {
+    pub fn bytes(grid: Grid) -> usize {
+        4 * grid.planes(3 * FIELDS + 4 + 1) + Pressure::bytes(grid)
+    }
+
+    /// Clear, still air.
+    pub fn new(launch: &GridLaunch, program: &cl::Program, air: Air) -> Result<Self> {
+        let (context, grid) = (&launch.context, air.grid);
+        let flow = Self {
+            air,
+            fields: Buffer::new(context, grid.planes(FIELDS))?,
+            pressure: Pressure::new(launch, program, grid)?,
+            between: Buffer::new(context, grid.planes(FIELDS))?,
+            next: Buffer::new(context, grid.planes(FIELDS))?,
+            vectors: Buffer::new(context, grid.planes(1))?,
+            recent_pressure: Buffer::new(context, grid.planes(1))?,
+            sources: Buffer::new(context, air.sources.max(1) as usize)?,
+            kernels: Kernels::of(program)?,
+            launch: launch.clone(),
+        };
+        launch.run(&flow.kernels.mark_sides, grid.size + 2, (air, &flow.pressure.kinds))?;
+        flow.pressure.adopt_kinds()?;
+        Ok(flow)
+    }
+
+    /// The step of `dt` that ends at `time`, up to the projection.
+    pub fn advect(&mut self, sources: &[SmokeSource], time: f32, dt: f32) -> Result<()> {
+        let now: Vec<_> = sources.iter().map(|keys| self.air.source(keys, time, dt)).collect();
+        self.launch.context.queue().write(&self.sources, 0, &now)?;
+        let Self { fields, between, next, vectors, sources, kernels, launch, .. } = &*self;
+        let (air, kinds) = (self.air, &self.pressure.kinds);
+        let (cells, faces) = (air.grid.size, air.grid.size + 1);
+        if air.confinement > 0.0 {
+            launch.run(&kernels.find_curl, cells, (air, fields, vectors))?;
+        }
+        launch.run(&kernels.find_forces, cells, (air, sources, fields, vectors, between))?;
+        launch.run(&kernels.kick, faces, (air, kinds, between, &self.recent_pressure, fields))?;
+        launch.run(&kernels.trace, cells, (air, fields, vectors))?;
+        launch.run(&kernels.predict, faces, (air, kinds, vectors, fields, between))?;
+        launch.run(
+            &kernels.correct,
+            faces,
+            (air, sources, kinds, vectors, fields, between, next),
+        )?;
+        std::mem::swap(&mut self.fields, &mut self.next);
+        Ok(())
+    }
+
+    pub fn visit_state(&self, state: &mut State) -> Result<()> {
+        state.buffer(&self.fields)?;
+        state.buffer(&self.recent_pressure)?;
+        self.pressure.visit_state(state)
+    }
+
+    /// Takes the divergence out of the velocity.
+    pub fn project(&self, cycles: u32) -> Result<()> {
+        let Self { air, fields, pressure, recent_pressure, .. } = self;
+        pressure.solve(fields, cycles)?;
+        let args = (*air, &pressure.kinds, &pressure.values, recent_pressure, fields);
+        self.launch.run(&self.kernels.project, air.grid.size + 1, args)
+    }
+}
