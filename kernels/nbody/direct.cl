@@ -8,21 +8,21 @@
 
 // Adds the pull of the bodies from `first` to before `end` on those from `first_target` on.
 // A `first` of 0 starts the sum.
-kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_directly(
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pull_directly(
     global const float4 *restrict bodies, uint count, uint first_target, uint first, uint end, float softening,
     global float4 *restrict pulls
 ) {
     local float4 tile[TILE];
-    uint own = first_target + get_group_id(0) * (TEAM * LANES) + get_local_id(0);
+    uint own = first_target + get_group_id(0) * (GROUP_SIZE * LANES) + get_local_id(0);
     float least = least_square(softening);
     float3 position[LANES], pull[LANES];
     EACH_LANE {
-        position[lane] = bodies[min(own + lane * TEAM, count - 1)].xyz;
+        position[lane] = bodies[min(own + lane * GROUP_SIZE, count - 1)].xyz;
         pull[lane] = (float3)(0.0f);
     }
     for (uint start = first; start < end; start += TILE) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint i = get_local_id(0); i < TILE; i += TEAM) {
+        for (uint i = get_local_id(0); i < TILE; i += GROUP_SIZE) {
             tile[i] = start + i < end ? bodies[start + i] : (float4)(0.0f);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -33,7 +33,7 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_directly(
         }
     }
     EACH_LANE {
-        uint body = own + lane * TEAM;
+        uint body = own + lane * GROUP_SIZE;
         if (body < count) pulls[body] = (float4)(pull[lane], 0.0f) + (first ? pulls[body] : (float4)(0.0f));
     }
 }

@@ -27,7 +27,7 @@ float3 far_pull(float3 d, float mass, global const Spread *spread, float least) 
 }
 
 // Pulls the sorted bodies from `first` on.
-kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_by_tree(
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pull_by_tree(
     global const Node *restrict nodes, global const Spread *restrict spreads, global const float4 *restrict sorted,
     global const uint *restrict order, uint count, uint first, float softening, global float4 *restrict pulls
 ) {

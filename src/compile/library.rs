@@ -76,7 +76,7 @@ mod tests {
             let declares = |name| text.contains(&format!(" {name}();"));
             for line in code(text).filter(|line| included(line).is_none()) {
                 let words = Vec::from_iter(tokens(line).chain([""]));
-                for [name, next] in words.array_windows() {
+                for &[name, next] in words.array_windows() {
                     let is_use = next.starts_with('(') || name.starts_with(char::is_uppercase);
                     if let Some(homes) = homes.get(&(path.split('/').next(), name))
                         && is_use

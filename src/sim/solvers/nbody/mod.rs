@@ -53,7 +53,7 @@ fn method_variant(context: &cl::Context, path: &str) -> (Variant, usize) {
     let team =
         if info.kind == DeviceKind::Cpu { 1 } else { info.max_work_group_size.clamp(1, 128) };
     let mut variant = Variant::of(path);
-    variant.define("TEAM", team);
+    variant.define("GROUP_SIZE", team);
     (variant, team)
 }
 
