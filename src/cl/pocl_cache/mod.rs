@@ -84,6 +84,8 @@ impl PoclCache {
         if let Some(relocation) = self.relocation() {
             FIRST_BUILD.call_once(|| log::warn!("{relocation}"));
         }
+        // PoCL makes it only as it starts, and it may have been deleted since.
+        let _ = std::fs::create_dir_all(&self.folder);
         self.check()?;
         let start = SystemTime::now();
         let built = build();
