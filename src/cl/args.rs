@@ -70,7 +70,14 @@ impl<T: Data> Local<T> {
 }
 
 /// A buffer that suits any pointer.
-pub(super) struct Untyped<'a>(pub &'a Memory);
+struct Untyped<'a>(&'a Memory);
+
+impl<T: Data> Buffer<T> {
+    /// The buffer as an argument for a pointer of any type, such as a struct described at run time.
+    pub fn untyped(&self) -> impl Arg + '_ {
+        Untyped(&self.memory)
+    }
+}
 
 impl<T: Data> Arg for T {
     fn binding(&self) -> Binding<'_> {

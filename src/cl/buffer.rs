@@ -8,9 +8,9 @@ use std::ptr::null_mut;
 use cl3::ext::*;
 use cl3::memory::create_buffer;
 
+use super::Context;
 use super::memory::{Memory, allocation_size, check_host_memory};
 use super::status::Called;
-use super::{Arg, Context, args};
 use crate::layout::{self, Data, Rules};
 use crate::{Error, Result};
 
@@ -125,11 +125,6 @@ impl<T: Data> Buffer<T> {
     /// The context that it belongs to.
     pub fn context(&self) -> &Context {
         &self.memory.context
-    }
-
-    /// The buffer as an argument for a pointer of any type, such as a struct described at run time.
-    pub fn untyped(&self) -> impl Arg + '_ {
-        args::Untyped(&self.memory)
     }
 
     /// Sets every byte to zero.

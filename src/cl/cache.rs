@@ -12,7 +12,7 @@ use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use super::program::Signatures;
+use super::signature::Signatures;
 use super::{Device, cache_folder};
 use crate::atomic_file;
 

@@ -8,7 +8,6 @@ use cl3::command_queue as commands;
 use cl3::ext::*;
 
 use super::handle::{Handle, lock};
-use super::memory::Memory;
 use super::staging::Staging;
 use super::status::Called;
 use super::{Device, Event, Lifetime};
@@ -123,15 +122,23 @@ impl Queue {
         Arc::ptr_eq(&self.shared, &context.queue.shared)
     }
 
-    /// Checks that a command may use `objects`. No thread can map them until the guard is dropped.
-    pub(super) fn turn(&self, call: &str, objects: &[&Memory]) -> Result<MutexGuard<'_, ()>> {
-        let turn = lock(&self.shared.turn);
-        for object in objects {
-            object.check_usable(self).map_err(|problem| {
-                crate::Error::misuse(call, format!("the buffer or image {problem}"))
-            })?;
-        }
-        Ok(turn)
+    /// No other thread can start a command or a map until the guard is dropped.
+    pub(super) fn lock(&self) -> MutexGuard<'_, ()> {
+        lock(&self.shared.turn)
+    }
+
+    /// Takes over what the driver function `call` returned.
+    ///
+    /// # Safety
+    /// The caller gives up one reference to the event, which is of this queue.
+    pub(super) unsafe fn enqueued(
+        &self,
+        call: &'static str,
+        raw: Result<cl_event, i32>,
+    ) -> Result<Event> {
+        // SAFETY: the caller gives up this reference.
+        let handle = unsafe { Handle::new(raw.called(call)?, cl3::event::release_event) };
+        Ok(Event::new(call, handle, self.lifetime()))
     }
 }
 

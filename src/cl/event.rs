@@ -7,7 +7,7 @@ use cl3::ext::*;
 
 use super::handle::Handle;
 use super::status::Called;
-use super::{Lifetime, Queue, check, error};
+use super::{Lifetime, check, error};
 use crate::Result;
 
 /// A command that has been put in a queue. Dropping it neither waits nor cancels.
@@ -35,23 +35,13 @@ pub struct EventTimes {
     pub ended: u64,
 }
 
-impl Queue {
-    /// Takes over what the driver function `call` returned.
-    ///
-    /// # Safety
-    /// The caller gives up one reference to the event, which is of this queue.
-    pub(super) unsafe fn enqueued(
-        &self,
-        call: &'static str,
-        raw: Result<cl_event, i32>,
-    ) -> Result<Event> {
-        // SAFETY: the caller gives up this reference.
-        let last = Arc::new(unsafe { Handle::new(raw.called(call)?, cl3::event::release_event) });
-        Ok(Event { call, first: Arc::clone(&last), last, _context: self.lifetime() })
-    }
-}
-
 impl Event {
+    /// `call` is the driver function that gave `handle`.
+    pub(super) fn new(call: &'static str, handle: Handle, context: Arc<Lifetime>) -> Self {
+        let last = Arc::new(handle);
+        Self { call, first: Arc::clone(&last), last, _context: context }
+    }
+
     /// One event from the start of `earlier`, if there is one, to the end of this.
     pub(super) fn following(self, earlier: Option<Self>) -> Self {
         Self { first: earlier.map_or(self.first, |earlier| earlier.first), ..self }

@@ -11,7 +11,7 @@ use cl3::ext::*;
 use super::args::{Binding, Element};
 use super::handle::{Handle, lock, number, numbers};
 use super::status::Called;
-use super::{Arg, Args, Event, Parameter, ParameterKind, Program, Queue, Work};
+use super::{Arg, Args, Event, Parameter, ParameterKind, Program, Queue, Work, WorkGroupInfo};
 use crate::layout::Rules;
 use crate::{Error, Result};
 
@@ -45,29 +45,16 @@ struct Slot {
     memory: Option<u64>,
 }
 
-/// How a kernel can be grouped on its device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct WorkGroupInfo {
-    /// The most work-items in one group.
-    pub max_size: usize,
-    /// Groups run best when their size is a multiple of this.
-    pub preferred_multiple: usize,
-    /// The size that `reqd_work_group_size` fixes.
-    pub required_size: Option<[usize; 3]>,
-    /// The bytes of local memory that it uses, apart from its arguments.
-    pub local_memory: u64,
-    /// The bytes of private memory that each work-item uses.
-    pub private_memory: u64,
+impl Program {
+    /// The kernel of this name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Kernel::new(self.clone(), name)
+    }
 }
 
 impl Kernel {
-    pub(super) fn new(
-        handle: Handle,
-        program: Program,
-        name: &str,
-        parameters: Vec<Parameter>,
-    ) -> Result<Self> {
+    fn new(program: Program, name: &str) -> Result<Self> {
+        let (handle, parameters) = program.instantiate(name)?;
         let device = program.context().device();
         let query = |name| {
             cl3::kernel::get_kernel_work_group_data(handle.raw(), device.raw(), name)
@@ -293,7 +280,7 @@ impl Queue {
         let parts = work
             .parts(program.context().device().info(), work_group, program.may_split())
             .map_err(|problem| kernel.misuse(problem))?;
-        let _turn = self.turn("Queue::launch", &[])?;
+        let _turn = self.lock();
         let mut slots = lock(slots);
         args.with_list(&mut |args| kernel.set_arguments(self, &mut slots, args))?;
         for part in &parts {

@@ -1,5 +1,6 @@
 //! What buffers and images have in common.
 
+use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use cl3::ext::cl_mem;
@@ -42,6 +43,19 @@ impl Memory {
         } else {
             Ok(())
         }
+    }
+}
+
+impl Queue {
+    /// Checks that a command may use `objects`. No thread can map them until the guard is dropped.
+    pub(super) fn turn(&self, call: &str, objects: &[&Memory]) -> Result<MutexGuard<'_, ()>> {
+        let guard = self.lock();
+        for object in objects {
+            object
+                .check_usable(self)
+                .map_err(|problem| Error::misuse(call, format!("the buffer or image {problem}")))?;
+        }
+        Ok(guard)
     }
 }
 

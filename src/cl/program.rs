@@ -1,6 +1,5 @@
 //! Compiling programs.
 
-use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -10,13 +9,10 @@ use cl3::program as programs;
 
 use super::cache::{Cache, Entry};
 use super::handle::{Handle, text};
-use super::signature::{self, TypeNames};
+use super::signature::{self, Signatures, TypeNames};
 use super::status::Called;
-use super::{Context, Kernel, Parameter, Source, build_log, preprocess, work};
+use super::{Context, Parameter, Source, build_log, preprocess, work};
 use crate::{Error, Result};
-
-/// Each kernel's parameters, by its name.
-pub(super) type Signatures = BTreeMap<String, Vec<Parameter>>;
 
 /// Compiled OpenCL C. Clones are the same program.
 #[derive(Clone, Debug)]
@@ -77,15 +73,15 @@ impl Program {
         })))
     }
 
-    /// The kernel of this name.
-    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+    /// The driver's object for the kernel of this name, and its parameters.
+    pub(super) fn instantiate(&self, name: &str) -> Result<(Handle, Vec<Parameter>)> {
         let (Some(parameters), Ok(c_name)) = (self.0.signatures.get(name), CString::new(name))
         else {
             let names: Vec<_> = self.kernel_names().collect();
             let message = format!("{} has no kernel `{name}`; it has {names:?}", self.0.name);
             return Err(Error::misuse("Program::kernel", message));
         };
-        Kernel::new(create_kernel(&self.0.handle, &c_name)?, self.clone(), name, parameters.clone())
+        Ok((create_kernel(&self.0.handle, &c_name)?, parameters.clone()))
     }
 
     /// The names of its kernels, in alphabetical order.

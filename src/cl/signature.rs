@@ -1,6 +1,6 @@
 //! What a kernel's parameters are, and which types they take.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use cl3::ext::*;
@@ -11,6 +11,9 @@ use super::preprocess::{directive, is_word};
 use super::status::Called;
 use crate::Result;
 use crate::layout::{Rules, Type};
+
+/// Each kernel's parameters, by its name.
+pub(super) type Signatures = BTreeMap<String, Vec<Parameter>>;
 
 /// What sort of argument a parameter takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

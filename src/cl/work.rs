@@ -1,6 +1,6 @@
 //! How many work-items a launch has, and how they are grouped.
 
-use super::{DeviceInfo, DeviceKind, WorkGroupInfo};
+use super::{DeviceInfo, DeviceKind};
 
 /// The work-items of a launch.
 ///
@@ -15,6 +15,22 @@ pub struct Work {
     dimensions: usize,
     items: [usize; 3],
     group: Option<[usize; 3]>,
+}
+
+/// How a kernel can be grouped on its device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkGroupInfo {
+    /// The most work-items in one group.
+    pub max_size: usize,
+    /// Groups run best when their size is a multiple of this.
+    pub preferred_multiple: usize,
+    /// The size that `reqd_work_group_size` fixes.
+    pub required_size: Option<[usize; 3]>,
+    /// The bytes of local memory that it uses, apart from its arguments.
+    pub local_memory: u64,
+    /// The bytes of private memory that each work-item uses.
+    pub private_memory: u64,
 }
 
 /// One launch, as the driver sees it.

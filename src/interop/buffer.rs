@@ -7,8 +7,8 @@ use std::ops::RangeBounds;
 use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION};
 use cl3::types::cl_mem;
 
+use super::handover::Handover;
 use super::routes::{Link, Sync};
-use super::scope::Handover;
 use super::{Access, Interop, ObjectInfo, ObjectKind, Route, raw};
 use crate::layout::{self, Data, Rules};
 use crate::{Result, cl, gl};

@@ -8,8 +8,8 @@ use std::fmt;
 use cl3::types::cl_mem;
 
 use super::buffer::decode;
+use super::handover::Handover;
 use super::routes::gl_sharing;
-use super::scope::Handover;
 use super::{Access, Interop, ObjectInfo, ObjectKind, Route, SharedBuffer, TextureInfo};
 use crate::gl::{self, Attachment, Format};
 use crate::layout::{self, Data, Rules};

@@ -24,6 +24,7 @@
 
 mod buffer;
 mod device;
+mod handover;
 mod image;
 mod info;
 mod options;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use cl3::types::cl_mem;
 
+use super::handover::Handover;
 use super::{Interop, SharedBuffer, SharedRenderbuffer, SharedTexture};
 use crate::layout::Data;
 use crate::{Error, Result, cl};
@@ -142,30 +143,6 @@ impl Interop {
             self.mechanism().release(queue, driver_objects)
         };
         released.and(queue.finish())
-    }
-}
-
-/// One shared object's steps in a scope, in the order in which they are taken.
-pub trait Handover {
-    fn interop(&self) -> &Interop;
-
-    /// Before OpenGL finishes.
-    fn leave_gl(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// What the driver's acquire and release calls have to cover.
-    fn driver_object(&self) -> Option<cl_mem>;
-
-    /// After the acquire call.
-    fn enter_cl(&self) -> Result<()>;
-
-    /// Before the release call.
-    fn leave_cl(&self) -> Result<()>;
-
-    /// After OpenCL has finished.
-    fn enter_gl(&self) -> Result<()> {
-        Ok(())
     }
 }
 

@@ -6,7 +6,8 @@ use bytemuck::Pod;
 use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 use half::f16;
 
-use super::types::{is_vector_len, vector_alignment};
+use super::rules::vector_alignment;
+use super::types::is_vector_len;
 use super::{Rules, Scalar, Type};
 
 /// A value that kernels and shaders can hold: a number, a glam vector or matrix, a [`Vector`], an

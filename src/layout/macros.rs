@@ -1,7 +1,6 @@
 //! Structs that are declared in Rust.
 
-use super::types::round_up;
-use super::{Data, Rules, Type};
+use super::{Cursor, Data};
 
 /// Declares a Rust struct that kernels and shaders can share.
 ///
@@ -88,48 +87,10 @@ macro_rules! structure {
     )+};
 }
 
-/// Places fields one after another. Public only because `structure!` expands in other crates.
-#[derive(Debug)]
-pub struct Cursor {
-    rules: Rules,
-    end: usize,
-    alignment: usize,
-}
-
 impl Cursor {
-    /// The start of a struct.
-    #[inline]
-    pub fn new(rules: Rules) -> Self {
-        Self { rules, end: 0, alignment: rules.aggregate_alignment(1) }
-    }
-
     /// Adds a field and returns its offset.
     #[inline]
     pub fn place<T: Data>(&mut self) -> usize {
         self.advance(T::device_size(self.rules), T::device_alignment(self.rules))
-    }
-
-    pub(super) fn place_type(&mut self, data_type: &Type) -> usize {
-        self.advance(data_type.size(self.rules), data_type.alignment(self.rules))
-    }
-
-    #[inline]
-    fn advance(&mut self, size: usize, alignment: usize) -> usize {
-        let offset = round_up(self.end, alignment);
-        self.end = offset.saturating_add(size);
-        self.alignment = self.alignment.max(alignment);
-        offset
-    }
-
-    /// The size of a struct that ends here.
-    #[inline]
-    pub fn size(&self) -> usize {
-        round_up(self.end, self.alignment)
-    }
-
-    /// The alignment of a struct that ends here.
-    #[inline]
-    pub fn alignment(&self) -> usize {
-        self.alignment
     }
 }

@@ -30,21 +30,24 @@
 //! ```
 
 mod attributes;
+mod cursor;
 mod data;
 mod declare;
 mod macros;
 mod names;
-mod structs;
+mod rules;
+mod scalar;
 #[cfg(test)]
 mod tests;
 mod types;
 
 pub use attributes::Attribute;
+#[doc(hidden)]
+pub use cursor::Cursor;
 pub(crate) use data::encode_onto;
 pub use data::{Data, Number, Vector, decode, encode};
 pub use half::f16;
-#[doc(hidden)]
-pub use macros::Cursor;
 pub(crate) use names::check_name;
-pub use structs::{Field, Struct};
-pub use types::{Rules, Scalar, Type};
+pub use rules::Rules;
+pub use scalar::Scalar;
+pub use types::{Field, Struct, Type};

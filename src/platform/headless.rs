@@ -1,7 +1,6 @@
 //! A context with no window on screen. The back end and the route are chosen together.
 
-use std::cell::LazyCell;
-
+use super::candidate::Candidate;
 use super::offscreen;
 use crate::interop::{self, Interop, Options, Route};
 use crate::{Error, Result, cl, gl};
@@ -31,24 +30,6 @@ impl Headless {
     /// The OpenGL context, and the OpenCL context that is joined to it.
     pub fn interop(&self) -> &Interop {
         &self.interop
-    }
-}
-
-type Open = Box<dyn FnOnce() -> Result<gl::Context>>;
-
-/// One way to a context, which is taken when it is first needed.
-pub(super) struct Candidate {
-    api: &'static str,
-    context: LazyCell<Result<gl::Context>, Open>,
-}
-
-impl Candidate {
-    pub fn new(api: &'static str, open: impl FnOnce() -> Result<gl::Context> + 'static) -> Self {
-        Self { api, context: LazyCell::new(Box::new(open)) }
-    }
-
-    fn context(&self) -> Result<&gl::Context, String> {
-        self.context.as_ref().map_err(|error| format!("{}: {error}", self.api))
     }
 }
 

@@ -1,6 +1,7 @@
 //! OpenGL contexts, with and without a window, each joined to OpenCL by the best route there is.
 #![allow(unsafe_code)]
 
+mod candidate;
 mod diagnosis;
 #[cfg(any(feature = "window", not(target_os = "macos")))]
 mod drawable;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use cgl::{CGLContextObj, CGLError};
 
-use super::headless::Candidate;
+use super::candidate::Candidate;
 use crate::{Error, Result, gl};
 
 /// `kCGLOGLPVersion_3_2_Core`, which stands for the latest core profile.

@@ -6,7 +6,7 @@ mod egl;
 mod glx;
 
 use super::backend::Backend;
-use super::headless::Candidate;
+use super::candidate::Candidate;
 use crate::Result;
 
 /// EGL's hardware devices, its software ones, and last GLX.

@@ -14,8 +14,8 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::w;
 
+use super::candidate::Candidate;
 use super::drawable::{Drawable, cannot, plain_config};
-use super::headless::Candidate;
 use crate::{Error, Result, gl};
 
 const SIDE: u16 = 16;

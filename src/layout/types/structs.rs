@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Cursor, Rules, Type, check_name};
+use super::Type;
+use crate::layout::{Cursor, Rules, check_name};
 use crate::{Error, Result};
 
 /// Drivers report offsets as 32-bit signed integers.
@@ -99,7 +100,7 @@ impl Struct {
     }
 
     /// Every struct that this one needs, once each and before its users, and this one last.
-    pub(super) fn with_dependencies(&self) -> Vec<&Self> {
+    pub(in crate::layout) fn with_dependencies(&self) -> Vec<&Self> {
         fn visit<'a>(structure: &'a Struct, found: &mut Vec<&'a Struct>) {
             for field in structure.fields() {
                 if let Type::Struct(nested) = field.data_type.innermost()
@@ -143,6 +144,12 @@ impl Struct {
             return Err(format!("`{name}` is over {MAX_SIZE} bytes; shorten its arrays"));
         }
         Ok(())
+    }
+}
+
+impl Cursor {
+    fn place_type(&mut self, data_type: &Type) -> usize {
+        self.advance(data_type.size(self.rules), data_type.alignment(self.rules))
     }
 }
 
