@@ -1,4 +1,8 @@
-//! The library's modules depend one way, and `unsafe` stays where docs/architecture.md says.
+//! The library's modules and files depend one way, and `unsafe` stays where docs/architecture.md says.
+
+mod imports;
+mod tokens;
+mod tree;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -100,6 +104,20 @@ fn an_upward_use_is_found_however_it_is_spelt() {
     ] {
         assert_eq!(upward_uses(path.as_ref(), code, &root), expected);
     }
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle_but_a_module_and_its_children() {
+    const NOT_YET_COVERED: &[&str] =
+        &["app", "capture", "files", "render", "scene", "sim", "world"];
+    let read = |path: &Path| fs::read_to_string(path).ok();
+    let is_covered = |circle: &String| {
+        !NOT_YET_COVERED.iter().any(|module| circle.starts_with(&format!("src/{module}/")))
+    };
+    let roots = ["src/lib.rs", "src/main.rs"].into_iter();
+    let circles = roots.flat_map(|root| imports::circles(root.as_ref(), &read));
+    let circles = Vec::from_iter(circles.filter(is_covered));
+    assert!(circles.is_empty(), "files import each other in a circle:\n{}", circles.join("\n"));
 }
 
 #[test]
