@@ -123,6 +123,7 @@ impl fmt::Debug for Error {
 }
 
 /// Where a mistake is: a file or an option, and the line if it has lines.
+#[doc(alias("location", "span"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {

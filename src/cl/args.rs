@@ -24,7 +24,7 @@ pub trait Args {
 /// An argument with its Rust type erased. It is not exported, which seals [`Arg`].
 #[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub enum Binding<'a> {
-    Value(Element, &'a dyn Store),
+    Value(Element, &'a dyn DynData),
     Buffer(Option<Element>, Option<&'a Memory>),
     Local(Element, usize),
     Image(&'a Image),
@@ -45,17 +45,18 @@ impl Element {
 }
 
 /// [`Data::store`] for a trait object.
-pub trait Store {
+pub trait DynData {
     fn store_for_opencl(&self, bytes: &mut [u8]);
 }
 
-impl<T: Data> Store for T {
+impl<T: Data> DynData for T {
     fn store_for_opencl(&self, bytes: &mut [u8]) {
         self.store(Rules::OpenCl, bytes);
     }
 }
 
 /// An argument for a `local` pointer: memory that each work-group has to itself.
+#[doc(alias("shared memory", "workgroup memory"))]
 #[derive(Clone, Copy, Debug)]
 pub struct Local<T: Data> {
     len: usize,

@@ -43,6 +43,7 @@ impl<T: Data> Buffer<T> {
     ///
     /// `T` must have the same layout on both sides, so `Vec3` will not do, and `values` must start
     /// at an address that suits the OpenCL type.
+    #[doc(alias("CL_MEM_USE_HOST_PTR", "zero copy"))]
     pub fn with_host_memory<R>(
         context: &Context,
         values: &mut [T],
@@ -66,16 +67,16 @@ impl<T: Data> Buffer<T> {
             return refuse(format!("memory for `{name}` must be aligned to {alignment} bytes"));
         }
         let bytes = Self::checked_size(context, len)?;
-        // SAFETY: `values` stay borrowed until `Loan` has waited for every command, and `work`
+        // SAFETY: `values` stay borrowed until `HostMemoryGuard` has waited for every command, and `work`
         // cannot keep the buffer. Any bytes are a valid `T`.
-        let loan = Loan(unsafe {
+        let guard = HostMemoryGuard(unsafe {
             let start = values.as_mut_ptr().cast();
             let raw = create_buffer(context.raw(), CL_MEM_USE_HOST_PTR, bytes, start);
             Self::from_raw(context, raw.called("clCreateBuffer")?, len)
         });
-        let outcome = work(&loan.0);
+        let outcome = work(&guard.0);
         // A map is what makes a driver copy back, if it worked on a copy.
-        let returned = context.queue().map(&loan.0, .., |_| ());
+        let returned = context.queue().map(&guard.0, .., |_| ());
         outcome.and_then(|value| returned.map(|()| value))
     }
 
@@ -169,9 +170,9 @@ impl<T: Data> Buffer<T> {
 }
 
 /// A buffer over borrowed memory. It waits for the device even when a panic unwinds past it.
-struct Loan<T: Data>(Buffer<T>);
+struct HostMemoryGuard<T: Data>(Buffer<T>);
 
-impl<T: Data> Drop for Loan<T> {
+impl<T: Data> Drop for HostMemoryGuard<T> {
     fn drop(&mut self) {
         let _ = self.0.context().queue().finish();
     }

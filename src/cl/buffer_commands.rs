@@ -14,22 +14,23 @@ use super::{Buffer, Context, Event, Queue, host_memory};
 use crate::layout::{self, Data, Rules};
 use crate::{Error, Result};
 
-/// Larger transfers go in pieces, so that the host never holds a second copy of a whole buffer.
-const PIECE_BYTES: usize = 16 << 20;
-/// Larger fills go in pieces, which keeps each clear of drivers' 32-bit counters.
-const FILL_PIECE_BYTES: usize = 1 << 30;
+/// Larger transfers go in chunks, so that the host never holds a second copy of a whole buffer.
+const CHUNK_BYTES: usize = 16 << 20;
+/// Larger fills go in chunks, which keeps each clear of drivers' 32-bit counters.
+const FILL_CHUNK_BYTES: usize = 1 << 30;
 /// The largest pattern that OpenCL fills with.
 const PATTERN_BYTES: usize = 128;
 
 impl Queue {
     /// Writes `values` from element `offset` on. They are copied at once, and the call does not
     /// wait for the device unless 256 MiB or 4,096 transfers are already on their way.
+    #[doc(alias("upload"))]
     pub fn write<T: Data>(&self, buffer: &Buffer<T>, offset: usize, values: &[T]) -> Result<()> {
         let call = "Queue::write";
         let mut at = buffer.bytes_of(call, offset..offset.saturating_add(values.len()))?.start;
-        let _turn = self.turn(call, &[&buffer.memory])?;
-        for piece in values.chunks(elements_per_piece(buffer)) {
-            let bytes = Buffer::encode(piece);
+        let _guard = self.lock_for(call, &[&buffer.memory])?;
+        for chunk in values.chunks(elements_per_chunk(buffer)) {
+            let bytes = Buffer::encode(chunk);
             let mut block = self.staging().block(bytes.len())?;
             // SAFETY: the block is unused until the write, and is kept until that has ended.
             let write = unsafe {
@@ -54,6 +55,7 @@ impl Queue {
     }
 
     /// Waits for the commands so far, and reads a range of elements.
+    #[doc(alias("download"))]
     pub fn read<T: Data>(
         &self,
         buffer: &Buffer<T>,
@@ -61,20 +63,21 @@ impl Queue {
     ) -> Result<Vec<T>> {
         let call = "Queue::read";
         let bytes = buffer.bytes_of(call, range)?;
-        let piece = elements_per_piece(buffer) * buffer.stride;
-        if bytes.len() <= piece {
+        let chunk = elements_per_chunk(buffer) * buffer.stride;
+        if bytes.len() <= chunk {
             return self.start_read(call, buffer, bytes)?.wait();
         }
         host_memory::check(bytes.len(), || "the copy of a buffer that is read".into())?;
         let mut values = Vec::with_capacity(bytes.len() / buffer.stride);
-        for start in bytes.clone().step_by(piece) {
-            let end = bytes.end.min(start + piece);
+        for start in bytes.clone().step_by(chunk) {
+            let end = bytes.end.min(start + chunk);
             values.extend(self.start_read(call, buffer, start..end)?.wait()?);
         }
         Ok(values)
     }
 
     /// Reads a range of elements as they will be after the commands so far, without waiting.
+    #[doc(alias("async read", "readback"))]
     pub fn read_later<T: Data>(
         &self,
         buffer: &Buffer<T>,
@@ -90,7 +93,7 @@ impl Queue {
         buffer: &Buffer<T>,
         bytes: Range<usize>,
     ) -> Result<PendingRead<T>> {
-        let _turn = self.turn(call, &[&buffer.memory])?;
+        let _guard = self.lock_for(call, &[&buffer.memory])?;
         let mut transfer = None;
         if !bytes.is_empty() {
             let block = self.staging().block(bytes.len())?;
@@ -130,7 +133,7 @@ impl Queue {
         if source.raw() == target.raw() && from.start < to.end && to.start < from.end {
             return Err(Error::misuse(call, "the source and the target overlap"));
         }
-        let _turn = self.turn(call, &[&source.memory, &target.memory])?;
+        let _guard = self.lock_for(call, &[&source.memory, &target.memory])?;
         self.copy_bytes(&source.memory, from, &target.memory, to.start)
     }
 
@@ -172,13 +175,13 @@ impl Queue {
         let value = [value];
         let pattern = Buffer::encode(&value);
         if bytes.is_empty() || (pattern.len().is_power_of_two() && pattern.len() <= PATTERN_BYTES) {
-            let _turn = self.turn(call, &[memory])?;
+            let _guard = self.lock_for(call, &[memory])?;
             return self.fill_bytes(memory, bytes, &pattern);
         }
         // OpenCL has no fill for this size: write one element, then double the filled part.
         let mut event = self.marker()?;
         self.write(buffer, bytes.start / buffer.stride, &value)?;
-        let _turn = self.turn(call, &[memory])?;
+        let _guard = self.lock_for(call, &[memory])?;
         let mut filled = pattern.len();
         while filled < bytes.len() {
             let from = bytes.start..bytes.start + filled.min(bytes.len() - filled);
@@ -196,10 +199,10 @@ impl Queue {
         pattern: &[u8],
     ) -> Result<Event> {
         let mut event = None;
-        for start in bytes.clone().step_by(FILL_PIECE_BYTES) {
-            let len = FILL_PIECE_BYTES.min(bytes.end - start);
+        for start in bytes.clone().step_by(FILL_CHUNK_BYTES) {
+            let len = FILL_CHUNK_BYTES.min(bytes.end - start);
             // SAFETY: the driver copies the pattern before it returns, and checks the range.
-            let piece = unsafe {
+            let chunk = unsafe {
                 let fill = commands::enqueue_fill_buffer(
                     self.raw(),
                     memory.raw(),
@@ -212,14 +215,14 @@ impl Queue {
                 );
                 self.enqueued("clEnqueueFillBuffer", fill)?
             };
-            event = Some(piece.following(event));
+            event = Some(chunk.following(event));
         }
         event.map_or_else(|| self.marker(), Ok)
     }
 }
 
-fn elements_per_piece<T: Data>(buffer: &Buffer<T>) -> usize {
-    PIECE_BYTES.div_ceil(buffer.stride.max(1))
+fn elements_per_chunk<T: Data>(buffer: &Buffer<T>) -> usize {
+    CHUNK_BYTES.div_ceil(buffer.stride.max(1))
 }
 
 /// Elements on their way from the device. Dropping it does not wait.

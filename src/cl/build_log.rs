@@ -7,7 +7,7 @@ const WHOLE_TEXT: [&str; 6] =
     ["<kernel>", "<source>", "<program source>", "<stdin>", "input.cl", "1"];
 
 /// A `#line` directive: the text's line after `at` is `line` of `file`.
-struct Mark {
+struct LineDirective {
     at: usize,
     line: usize,
     file: String,
@@ -15,20 +15,22 @@ struct Mark {
 
 /// `log` with each place in `code` replaced by the place that the `#line` directives give it.
 pub(super) fn with_original_places(log: &str, code: &str) -> String {
-    let marks: Vec<_> = code.lines().zip(1..).filter_map(|(line, at)| mark(line, at)).collect();
+    let directives: Vec<_> =
+        code.lines().zip(1..).filter_map(|(line, at)| line_directive(line, at)).collect();
     let relocate = |message: &str| {
         let (name, rest) = message.split_once(':').filter(|(name, _)| WHOLE_TEXT.contains(name))?;
         let (number, rest) = rest.split_once(':')?;
         let number: usize = number.parse().ok()?;
-        let is_users_name = marks.iter().any(|mark| mark.file == name);
-        let mark = marks.iter().rfind(|mark| mark.at < number).filter(|_| !is_users_name)?;
-        Some(format!("{}:{}:{rest}", mark.file, mark.line.saturating_add(number - mark.at - 1)))
+        let is_users_name = directives.iter().any(|found| found.file == name);
+        let found =
+            directives.iter().rfind(|found| found.at < number).filter(|_| !is_users_name)?;
+        Some(format!("{}:{}:{rest}", found.file, found.line.saturating_add(number - found.at - 1)))
     };
     let messages = log.lines().map(|message| relocate(message).unwrap_or_else(|| message.into()));
     messages.collect::<Vec<_>>().join("\n")
 }
 
-fn mark(line: &str, at: usize) -> Option<Mark> {
+fn line_directive(line: &str, at: usize) -> Option<LineDirective> {
     let (_, place) = directive(line).filter(|(name, _)| *name == "line")?;
     let (number, literal) = place.split_once(" \"")?;
     let mut chars = literal.strip_suffix('"')?.chars();
@@ -36,7 +38,7 @@ fn mark(line: &str, at: usize) -> Option<Mark> {
         '\\' => chars.next(),
         c => Some(c),
     });
-    Some(Mark { at, line: number.parse().ok()?, file: unescaped.collect() })
+    Some(LineDirective { at, line: number.parse().ok()?, file: unescaped.collect() })
 }
 
 #[cfg(test)]

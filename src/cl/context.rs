@@ -8,9 +8,9 @@ use cl3::command_queue as commands;
 use cl3::ext::*;
 
 use super::handle::{Handle, lock};
-use super::staging::Staging;
+use super::staging::StagingArea;
 use super::status::Called;
-use super::{Device, Event, Lifetime};
+use super::{ContextHandle, Device, Event};
 use crate::Result;
 
 /// A device in use: the owner of buffers, images and programs. Clones are the same context.
@@ -22,17 +22,18 @@ pub struct Context {
 ///
 /// Most commands return before they have run. If one then fails on the device, the error comes
 /// from a later call that waits: [`Queue::finish`], a read, or [`Event::wait`].
+#[doc(alias("command queue", "stream"))]
 pub struct Queue {
-    shared: Arc<Shared>,
+    inner: Arc<Inner>,
 }
 
 /// The fields are released from first to last.
-struct Shared {
-    staging: Staging,
+struct Inner {
+    staging: StagingArea,
     queue: Handle,
-    context: Arc<Lifetime>,
+    context: Arc<ContextHandle>,
     device: Device,
-    turn: Mutex<()>,
+    commands: Mutex<()>,
 }
 
 impl Context {
@@ -47,7 +48,7 @@ impl Context {
         let mut list = vec![platform_key, device.platform().raw() as isize];
         list.extend(properties.chunks_exact(2).filter(|pair| pair[0] != platform_key).flatten());
         list.push(0);
-        let context = Arc::new(Lifetime::begin(device, &list)?);
+        let context = Arc::new(ContextHandle::create(device, &list)?);
         // SAFETY: the queue is new, and is for the context's own device.
         let queue = unsafe {
             let queue = commands::create_command_queue(
@@ -57,11 +58,11 @@ impl Context {
             );
             Handle::new(queue.called("clCreateCommandQueue")?, commands::release_command_queue)
         };
-        // SAFETY: `Shared` drops the staging area before the queue.
-        let staging = unsafe { Staging::new(context.raw(), queue.raw()) }?;
-        let shared =
-            Shared { staging, queue, context, device: device.clone(), turn: Mutex::default() };
-        Ok(Self { queue: Queue { shared: Arc::new(shared) } })
+        // SAFETY: `Inner` drops the staging area before the queue.
+        let staging = unsafe { StagingArea::new(context.raw(), queue.raw()) }?;
+        let inner =
+            Inner { staging, queue, context, device: device.clone(), commands: Mutex::default() };
+        Ok(Self { queue: Queue { inner: Arc::new(inner) } })
     }
 
     /// Its one queue.
@@ -71,11 +72,11 @@ impl Context {
 
     /// Its device.
     pub fn device(&self) -> &Device {
-        &self.queue.shared.device
+        &self.queue.inner.device
     }
 
     pub(crate) fn raw(&self) -> cl_context {
-        self.queue.shared.context.raw()
+        self.queue.inner.context.raw()
     }
 }
 
@@ -86,6 +87,7 @@ impl Queue {
     }
 
     /// Waits until the commands so far have run.
+    #[doc(alias("clFinish", "synchronize"))]
     pub fn finish(&self) -> Result<()> {
         commands::finish(self.raw()).called("clFinish")?;
         self.staging().collect()
@@ -102,29 +104,29 @@ impl Queue {
 
     /// The context that this is the queue of.
     pub fn context(&self) -> Context {
-        Context { queue: Self { shared: Arc::clone(&self.shared) } }
+        Context { queue: Self { inner: Arc::clone(&self.inner) } }
     }
 
     pub(crate) fn raw(&self) -> cl_command_queue {
-        self.shared.queue.raw()
+        self.inner.queue.raw()
     }
 
     /// Keeps the driver's context, and not this queue.
-    pub(crate) fn lifetime(&self) -> Arc<Lifetime> {
-        Arc::clone(&self.shared.context)
+    pub(crate) fn context_handle(&self) -> Arc<ContextHandle> {
+        Arc::clone(&self.inner.context)
     }
 
-    pub(super) fn staging(&self) -> &Staging {
-        &self.shared.staging
+    pub(super) fn staging(&self) -> &StagingArea {
+        &self.inner.staging
     }
 
-    pub(super) fn serves(&self, context: &Context) -> bool {
-        Arc::ptr_eq(&self.shared, &context.queue.shared)
+    pub(super) fn belongs_to(&self, context: &Context) -> bool {
+        Arc::ptr_eq(&self.inner, &context.queue.inner)
     }
 
     /// No other thread can start a command or a map until the guard is dropped.
     pub(super) fn lock(&self) -> MutexGuard<'_, ()> {
-        lock(&self.shared.turn)
+        lock(&self.inner.commands)
     }
 
     /// Takes over what the driver function `call` returned.
@@ -138,7 +140,7 @@ impl Queue {
     ) -> Result<Event> {
         // SAFETY: the caller gives up this reference.
         let handle = unsafe { Handle::new(raw.called(call)?, cl3::event::release_event) };
-        Ok(Event::new(call, handle, self.lifetime()))
+        Ok(Event::new(call, handle, self.context_handle()))
     }
 }
 
@@ -156,6 +158,6 @@ impl fmt::Debug for Context {
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Queue").field(&self.shared.device.info().name).finish()
+        f.debug_tuple("Queue").field(&self.inner.device.info().name).finish()
     }
 }

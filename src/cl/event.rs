@@ -7,7 +7,7 @@ use cl3::ext::*;
 
 use super::handle::Handle;
 use super::status::Called;
-use super::{Lifetime, check, error};
+use super::{ContextHandle, check, error};
 use crate::Result;
 
 /// A command that has been put in a queue. Dropping it neither waits nor cancels.
@@ -18,10 +18,11 @@ pub struct Event {
     first: Arc<Handle>,
     last: Arc<Handle>,
     /// Last, so that it outlives the handles.
-    _context: Arc<Lifetime>,
+    _context: Arc<ContextHandle>,
 }
 
 /// The stages of a command, in nanoseconds on the device's clock.
+#[doc(alias("profiling", "timestamps"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EventTimes {
@@ -37,7 +38,7 @@ pub struct EventTimes {
 
 impl Event {
     /// `call` is the driver function that gave `handle`.
-    pub(super) fn new(call: &'static str, handle: Handle, context: Arc<Lifetime>) -> Self {
+    pub(super) fn new(call: &'static str, handle: Handle, context: Arc<ContextHandle>) -> Self {
         let last = Arc::new(handle);
         Self { call, first: Arc::clone(&last), last, _context: context }
     }

@@ -51,7 +51,7 @@ impl Queue {
             let message = format!("the region has {needed} bytes, and the data has {given}");
             return Err(Error::misuse(call, message));
         }
-        let _turn = self.turn(call, &[&image.memory])?;
+        let _guard = self.lock_for(call, &[&image.memory])?;
         if needed > 0 {
             let mut block = self.staging().block(needed)?;
             // SAFETY: the block holds the whole region, and is kept until the write has ended.
@@ -91,7 +91,7 @@ impl Queue {
         }
         host_memory::check(bytes, || "the copy of an image that is read".into())?;
         let mut pixels = vec![P::zeroed(); bytes / item];
-        let _turn = self.turn(call, &[&image.memory])?;
+        let _guard = self.lock_for(call, &[&image.memory])?;
         // SAFETY: `pixels` has room for the region, and the read ends before the call returns.
         unsafe {
             let read = commands::enqueue_read_image(
@@ -135,7 +135,7 @@ impl Queue {
         if source.bytes_of(call, region)? == 0 {
             return self.marker();
         }
-        let _turn = self.turn(call, &[&source.memory, &target.memory])?;
+        let _guard = self.lock_for(call, &[&source.memory, &target.memory])?;
         // SAFETY: the driver reads three numbers from each array before it returns.
         unsafe {
             let copy = commands::enqueue_copy_image(
@@ -164,7 +164,7 @@ impl Queue {
         let Some(at) = start_of_pixels(call, source, region, target, offset)? else {
             return self.marker();
         };
-        let _turn = self.turn(call, &[&source.memory, &target.memory])?;
+        let _guard = self.lock_for(call, &[&source.memory, &target.memory])?;
         // SAFETY: the driver reads three numbers from each array before it returns.
         unsafe {
             let copy = commands::enqueue_copy_image_to_buffer(
@@ -193,7 +193,7 @@ impl Queue {
         let Some(at) = start_of_pixels(call, target, region, source, offset)? else {
             return self.marker();
         };
-        let _turn = self.turn(call, &[&source.memory, &target.memory])?;
+        let _guard = self.lock_for(call, &[&source.memory, &target.memory])?;
         // SAFETY: the driver reads three numbers from each array before it returns.
         unsafe {
             let copy = commands::enqueue_copy_buffer_to_image(
@@ -246,7 +246,7 @@ impl Queue {
         #[repr(align(16))]
         struct Aligned([u32; 4]);
         let color = Aligned(bits);
-        let _turn = self.turn(call, &[&image.memory])?;
+        let _guard = self.lock_for(call, &[&image.memory])?;
         // SAFETY: the driver copies the colour and the arrays before it returns.
         unsafe {
             let fill = commands::enqueue_fill_image(

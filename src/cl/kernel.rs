@@ -22,22 +22,22 @@ type Enqueue<'a> = &'a dyn Fn(Option<&mut cl_event>) -> Result<(), i32>;
 
 /// A function of a [`Program`] that a [`Queue`] can launch. Clones are the same kernel.
 #[derive(Clone, Debug)]
-pub struct Kernel(Arc<Shared>);
+pub struct Kernel(Arc<Inner>);
 
 #[derive(Debug)]
-struct Shared {
+struct Inner {
     handle: Handle,
     program: Program,
     name: String,
     parameters: Vec<Parameter>,
     work_group: WorkGroupInfo,
     /// Locked from the first argument to the launch, as the driver keeps arguments in the kernel.
-    slots: Mutex<Vec<Slot>>,
+    states: Mutex<Vec<ArgumentState>>,
 }
 
 /// What a parameter last accepted, so that the same is not checked or set again.
 #[derive(Clone, Debug, Default)]
-struct Slot {
+struct ArgumentState {
     accepted: Option<TypeId>,
     /// Room for one value of that type.
     bytes: Vec<u8>,
@@ -69,14 +69,14 @@ impl Kernel {
             local_memory: number(query(CL_KERNEL_LOCAL_MEM_SIZE)?),
             private_memory: number(query(CL_KERNEL_PRIVATE_MEM_SIZE)?),
         };
-        let slots = Mutex::new(vec![Slot::default(); parameters.len()]);
-        Ok(Self(Arc::new(Shared {
+        let states = Mutex::new(vec![ArgumentState::default(); parameters.len()]);
+        Ok(Self(Arc::new(Inner {
             handle,
             program,
             name: name.into(),
             parameters,
             work_group,
-            slots,
+            states,
         })))
     }
 
@@ -99,7 +99,12 @@ impl Kernel {
         Error::misuse(format!("kernel `{}`", self.name()), message)
     }
 
-    fn set_arguments(&self, queue: &Queue, slots: &mut [Slot], args: &[&dyn Arg]) -> Result<()> {
+    fn set_arguments(
+        &self,
+        queue: &Queue,
+        states: &mut [ArgumentState],
+        args: &[&dyn Arg],
+    ) -> Result<()> {
         let parameters = self.parameters();
         if args.len() != parameters.len() {
             let list: Vec<_> = parameters.iter().map(Parameter::to_string).collect();
@@ -109,12 +114,12 @@ impl Kernel {
             );
         }
         let mut local_memory = self.0.work_group.local_memory;
-        for (index, (parameter, slot)) in parameters.iter().zip(slots).enumerate() {
+        for (index, (parameter, state)) in parameters.iter().zip(states).enumerate() {
             let wrong = |problem: &str| {
                 self.misuse(format!("argument {} (`{parameter}`) {problem}", index + 1))
             };
             let binding = args[index].binding();
-            if !slot.accepts(parameter, &binding) {
+            if !state.accepts(parameter, &binding) {
                 return Err(wrong(&format!("was given {}", describe(&binding))));
             }
             let object: *mut c_void;
@@ -123,11 +128,11 @@ impl Kernel {
                 |object: &*mut c_void| (size_of::<cl_mem>(), std::ptr::from_ref(object).cast());
             let (size, value): (usize, *const c_void) = match binding {
                 Binding::Value(_, value) => {
-                    value.store_for_opencl(&mut slot.bytes);
-                    (slot.bytes.len(), slot.bytes.as_ptr().cast())
+                    value.store_for_opencl(&mut state.bytes);
+                    (state.bytes.len(), state.bytes.as_ptr().cast())
                 }
                 Binding::Local(_, len) => {
-                    let bytes = len.max(1).saturating_mul(slot.bytes.len());
+                    let bytes = len.max(1).saturating_mul(state.bytes.len());
                     local_memory = local_memory.saturating_add(bytes as u64);
                     self.check_local_memory(local_memory)?;
                     (bytes, null())
@@ -141,16 +146,16 @@ impl Kernel {
                     (object, serial) = (memory.raw(), Some(memory.serial));
                     pointer_to(&object)
                 }
-                Binding::Sampler(sampler) if queue.serves(&sampler.context) => {
+                Binding::Sampler(sampler) if queue.belongs_to(&sampler.context) => {
                     object = sampler.handle.raw();
                     pointer_to(&object)
                 }
                 Binding::Sampler(_) => return Err(wrong("belongs to another context")),
             };
-            if serial.is_some() && slot.memory == serial {
+            if serial.is_some() && state.memory == serial {
                 continue;
             }
-            slot.memory = None;
+            state.memory = None;
             // SAFETY: the value is of the parameter's kind and has `size` bytes, which the driver
             // copies. The caller holds the kernel's lock.
             match unsafe {
@@ -162,9 +167,11 @@ impl Kernel {
                         describe(&binding)
                     )));
                 }
-                outcome => outcome.called("clSetKernelArg").map_err(|error| self.blame(error))?,
+                outcome => {
+                    outcome.called("clSetKernelArg").map_err(|error| self.with_name(error))?
+                }
             }
-            slot.memory = serial;
+            state.memory = serial;
         }
         Ok(())
     }
@@ -179,7 +186,7 @@ impl Kernel {
     }
 
     /// Adds the kernel's name to a driver's error.
-    fn blame(&self, mut error: Error) -> Error {
+    fn with_name(&self, mut error: Error) -> Error {
         if let Error::Driver { code: CL_INVALID_WORK_GROUP_SIZE, .. } = error {
             let most = self.0.work_group.max_size;
             return self.misuse(format!("its work-groups may have 1 to {most} work-items"));
@@ -191,7 +198,7 @@ impl Kernel {
     }
 }
 
-impl Slot {
+impl ArgumentState {
     fn accepts(&mut self, parameter: &Parameter, binding: &Binding<'_>) -> bool {
         use ParameterKind as Kind;
         match (parameter.kind, binding) {
@@ -247,9 +254,10 @@ impl Queue {
     /// a buffer's length, or stops an index out of bounds, a data race or an endless loop. On a
     /// GPU these give wrong data or a device fault. A CPU driver runs the kernel in this process,
     /// where they can corrupt its memory or crash it. Trust a kernel as you would `unsafe` code.
+    #[doc(alias("clEnqueueNDRangeKernel", "dispatch", "enqueue"))]
     pub fn launch(&self, kernel: &Kernel, work: impl Into<Work>, args: impl Args) -> Result<Event> {
         let mut whole = None;
-        self.launch_parts(kernel, work.into(), args, |enqueue| {
+        self.launch_ranges(kernel, work.into(), args, |enqueue| {
             let mut raw = null_mut();
             let launched = enqueue(Some(&mut raw)).map(|()| raw);
             // SAFETY: a launch that succeeds gives a new event.
@@ -262,28 +270,28 @@ impl Queue {
 
     /// As [`launch`](Self::launch), and spares the driver the event.
     pub(crate) fn run(&self, kernel: &Kernel, work: Work, args: impl Args) -> Result<()> {
-        self.launch_parts(kernel, work, args, |enqueue| enqueue(None).called(LAUNCH_CALL))
+        self.launch_ranges(kernel, work, args, |enqueue| enqueue(None).called(LAUNCH_CALL))
     }
 
     /// Sets the arguments, and gives `start` each launch that the driver is to see.
-    fn launch_parts(
+    fn launch_ranges(
         &self,
         kernel: &Kernel,
         work: Work,
         args: impl Args,
         mut start: impl FnMut(Enqueue) -> Result<()>,
     ) -> Result<()> {
-        let Shared { handle, program, work_group, slots, .. } = &*kernel.0;
-        if !self.serves(program.context()) {
+        let Inner { handle, program, work_group, states, .. } = &*kernel.0;
+        if !self.belongs_to(program.context()) {
             return Err(kernel.misuse("it belongs to another context"));
         }
-        let parts = work
-            .parts(program.context().device().info(), work_group, program.may_split())
+        let ranges = work
+            .nd_ranges(program.context().device().info(), work_group, program.may_split())
             .map_err(|problem| kernel.misuse(problem))?;
-        let _turn = self.lock();
-        let mut slots = lock(slots);
-        args.with_list(&mut |args| kernel.set_arguments(self, &mut slots, args))?;
-        for part in &parts {
+        let _guard = self.lock();
+        let mut states = lock(states);
+        args.with_list(&mut |args| kernel.set_arguments(self, &mut states, args))?;
+        for range in &ranges {
             let enqueue = |event: Option<&mut cl_event>| {
                 // cl3's own function always asks for an event.
                 let library =
@@ -292,9 +300,9 @@ impl Queue {
                     self.raw(),
                     handle.raw(),
                     work.dimensions(),
-                    part.offset.as_ptr(),
-                    part.items.as_ptr(),
-                    part.group.as_ref().map_or(null(), |group| group.as_ptr()),
+                    range.offset.as_ptr(),
+                    range.items.as_ptr(),
+                    range.group.as_ref().map_or(null(), |group| group.as_ptr()),
                     0,
                     null(),
                     event.map_or(null_mut(), std::ptr::from_mut),
@@ -304,7 +312,7 @@ impl Queue {
                     code => Err(code),
                 }
             };
-            start(&enqueue).map_err(|error| kernel.blame(error))?;
+            start(&enqueue).map_err(|error| kernel.with_name(error))?;
         }
         Ok(())
     }

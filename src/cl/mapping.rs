@@ -30,7 +30,7 @@ impl Queue {
         if range.is_empty() {
             return Ok(work(&mut Mapped { bytes: &mut [], stride, element: PhantomData }));
         }
-        let mut map = Map::reserve(self, call, &buffer.memory)?;
+        let mut map = MapGuard::reserve(self, call, &buffer.memory)?;
         // SAFETY: the map has ended when the slice is made, and `map` keeps other users away.
         let bytes = unsafe {
             let mapped = commands::enqueue_map_buffer(
@@ -63,7 +63,7 @@ impl Queue {
         let Region { origin, size } = region;
         let row_bytes = size[0].saturating_mul(image.format().pixel_bytes());
         let (mut row_pitch, mut slice_pitch, mut bytes) = (0, 0, &mut [][..]);
-        let mut map = Map::reserve(self, call, &image.memory)?;
+        let mut map = MapGuard::reserve(self, call, &image.memory)?;
         if image.bytes_of(call, region)? > 0 {
             let (mut event, mut status) =
                 (null_mut(), cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE);
@@ -99,14 +99,14 @@ impl Queue {
 }
 
 /// The host's claim on a memory object, which ends even when a panic unwinds past it.
-struct Map<'a> {
+struct MapGuard<'a> {
     memory: &'a Memory,
     start: *mut c_void,
 }
 
-impl<'a> Map<'a> {
+impl<'a> MapGuard<'a> {
     fn reserve(queue: &Queue, call: &str, memory: &'a Memory) -> Result<Self> {
-        let _turn = queue.turn(call, &[memory])?;
+        let _guard = queue.lock_for(call, &[memory])?;
         memory.mapped.store(true, Ordering::Release);
         Ok(Self { memory, start: null_mut() })
     }
@@ -131,7 +131,7 @@ impl<'a> Map<'a> {
     }
 }
 
-impl Drop for Map<'_> {
+impl Drop for MapGuard<'_> {
     fn drop(&mut self) {
         let _ = self.end();
         self.memory.mapped.store(false, Ordering::Release);

@@ -36,7 +36,7 @@ impl Memory {
     }
 
     pub(super) fn check_usable(&self, queue: &Queue) -> Result<(), &'static str> {
-        if !queue.serves(&self.context) {
+        if !queue.belongs_to(&self.context) {
             Err("belongs to another context")
         } else if self.mapped.load(Ordering::Acquire) {
             Err("is mapped; use it after the map's closure has returned")
@@ -48,7 +48,7 @@ impl Memory {
 
 impl Queue {
     /// Checks that a command may use `objects`. No thread can map them until the guard is dropped.
-    pub(super) fn turn(&self, call: &str, objects: &[&Memory]) -> Result<MutexGuard<'_, ()>> {
+    pub(super) fn lock_for(&self, call: &str, objects: &[&Memory]) -> Result<MutexGuard<'_, ()>> {
         let guard = self.lock();
         for object in objects {
             object

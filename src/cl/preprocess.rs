@@ -16,9 +16,9 @@ const DEEPEST_INCLUDE: usize = 100;
 
 /// The whole text of `source`, with `#line` directives that lead back to its files.
 pub(super) fn expand(source: &Source) -> Result<String> {
-    let mut expansion =
-        Expansion { source, text: String::new(), open: Vec::new(), guards: HashMap::new() };
-    expansion.mark_line(1, "<defines>");
+    let mut preprocessor =
+        Preprocessor { source, text: String::new(), open: Vec::new(), guards: HashMap::new() };
+    preprocessor.mark_line(1, "<defines>");
     for (name, value) in &source.defines {
         let word = name.split('(').next().unwrap_or_default();
         let is_name = word.chars().all(is_word) && word.starts_with(|c: char| !c.is_ascii_digit());
@@ -26,15 +26,15 @@ pub(super) fn expand(source: &Source) -> Result<String> {
             return Err(Error::misuse("Source::define", format!("{name:?} is not a macro's name")));
         }
         let value = value.lines().collect::<Vec<_>>().join(" \\\n");
-        expansion.text += &format!("#define {name} {value}\n\n");
+        preprocessor.text += &format!("#define {name} {value}\n\n");
     }
     for (name, text) in &source.files {
-        expansion.add(name, text, None)?;
+        preprocessor.add(name, text, None)?;
     }
-    Ok(expansion.text)
+    Ok(preprocessor.text)
 }
 
-struct Expansion<'a> {
+struct Preprocessor<'a> {
     source: &'a Source,
     text: String,
     /// The chain of files that are being included.
@@ -43,7 +43,7 @@ struct Expansion<'a> {
     guards: HashMap<PathBuf, usize>,
 }
 
-impl Expansion<'_> {
+impl Preprocessor<'_> {
     fn add(&mut self, name: &str, text: &str, path: Option<&Path>) -> Result<()> {
         let text = text
             .trim_start_matches('\u{feff}')

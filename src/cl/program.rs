@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cl3::ext::*;
 use cl3::program as programs;
 
-use super::cache::{Cache, Entry};
+use super::cache::{Entry, ProgramCache};
 use super::handle::{Handle, text};
 use super::signature::{self, Signatures, TypeNames};
 use super::status::Called;
@@ -16,10 +16,10 @@ use crate::{Error, Result};
 
 /// Compiled OpenCL C. Clones are the same program.
 #[derive(Clone, Debug)]
-pub struct Program(Arc<Shared>);
+pub struct Program(Arc<Inner>);
 
 #[derive(Debug)]
-struct Shared {
+struct Inner {
     handle: Handle,
     context: Context,
     name: String,
@@ -36,13 +36,14 @@ impl Program {
     /// and may be deleted at any time. PoCL has a cache of its own, which starts faster from cold,
     /// so its programs are left to that. Where PoCL has no usable folder for it, the error is
     /// [`Error::Unavailable`].
+    #[doc(alias("compile", "clBuildProgram"))]
     pub fn build(context: &Context, source: &Source) -> Result<Self> {
         let code = preprocess::expand(source)?;
         let options = format!("-cl-kernel-arg-info {}", source.options.join(" "));
         let options = CString::new(options.trim_end())
             .map_err(|_| Error::misuse("Source::option", "an option contains a zero byte"))?;
-        let cache = Cache::for_program(context.device(), &code, &options);
-        let cached = cache.as_ref().and_then(Cache::load).and_then(|entry| {
+        let cache = ProgramCache::for_program(context.device(), &code, &options);
+        let cached = cache.as_ref().and_then(ProgramCache::load).and_then(|entry| {
             Some((load_binary(context, &entry.binary, &options).ok()?, entry.signatures))
         });
         let from_cache = cached.is_some();
@@ -63,12 +64,12 @@ impl Program {
                 (handle, signatures)
             }
         };
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(Inner {
             handle,
             context: context.clone(),
             name: source.name.clone(),
             signatures,
-            may_split: !work::SEES_SPLIT.iter().any(|function| code.contains(function)),
+            may_split: !work::RANGE_QUERIES.iter().any(|function| code.contains(function)),
             from_cache,
         })))
     }

@@ -24,7 +24,7 @@ const MOST_BYTES: usize = 256 << 20;
 
 type Slots = Arc<Mutex<[bool; SLOTS]>>;
 
-pub(super) struct Staging {
+pub(super) struct StagingArea {
     queue: cl_command_queue,
     pinned: Handle,
     base: *mut u8,
@@ -38,26 +38,26 @@ struct InFlight {
     bytes: usize,
 }
 
-/// Memory for one transfer. It must be dropped before the `Staging` that gave it.
+/// Memory for one transfer. It must be dropped before the `StagingArea` that gave it.
 pub(super) struct Block {
     start: *mut u8,
     len: usize,
-    home: Home,
+    backing: Backing,
 }
 
-enum Home {
+enum Backing {
     Pinned(Slots, Range<usize>),
     Heap { _bytes: Vec<u8> },
 }
 
 // SAFETY: the queue is thread-safe, and slots are handed out under a lock.
-unsafe impl Send for Staging {}
+unsafe impl Send for StagingArea {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Staging {}
+unsafe impl Sync for StagingArea {}
 // SAFETY: a block is the only owner of its bytes.
 unsafe impl Send for Block {}
 
-impl Staging {
+impl StagingArea {
     /// # Safety
     /// `queue` belongs to `context`, and outlives the result.
     pub unsafe fn new(context: cl_context, queue: cl_command_queue) -> Result<Self> {
@@ -97,12 +97,12 @@ impl Staging {
             return Ok(Block {
                 start: bytes.as_mut_ptr(),
                 len,
-                home: Home::Heap { _bytes: bytes },
+                backing: Backing::Heap { _bytes: bytes },
             });
         };
         taken[slots.clone()].fill(true);
         let start = self.base.wrapping_add(slots.start * SLOT_BYTES);
-        Ok(Block { start, len, home: Home::Pinned(Arc::clone(&self.taken), slots) })
+        Ok(Block { start, len, backing: Backing::Pinned(Arc::clone(&self.taken), slots) })
     }
 
     /// Keeps `block` until `transfer` has ended.
@@ -131,7 +131,7 @@ impl Staging {
     }
 }
 
-impl Drop for Staging {
+impl Drop for StagingArea {
     fn drop(&mut self) {
         // SAFETY: this ends the map made in `new`, after every transfer that uses it.
         let _ = unsafe {
@@ -169,7 +169,7 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let Home::Pinned(taken, slots) = &self.home {
+        if let Backing::Pinned(taken, slots) = &self.backing {
             lock(taken)[slots.clone()].fill(false);
         }
     }

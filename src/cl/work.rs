@@ -10,6 +10,7 @@ use super::{DeviceInfo, DeviceKind};
 /// launch in groups of the driver's choice, which on a GPU is slow for a count with no small factors.
 ///
 /// Kernels that use local memory or barriers should have [`Work::groups`].
+#[doc(alias("NDRange", "global work size", "grid"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Work {
     dimensions: usize,
@@ -35,14 +36,14 @@ pub struct WorkGroupInfo {
 
 /// One launch, as the driver sees it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Part {
+pub(super) struct NdRange {
     pub offset: [usize; 3],
     pub items: [usize; 3],
     pub group: Option<[usize; 3]>,
 }
 
 /// The functions that tell a kernel that its launch was split.
-pub(super) const SEES_SPLIT: [&str; 5] = [
+pub(super) const RANGE_QUERIES: [&str; 5] = [
     "get_global_size",
     "get_global_offset",
     "get_global_linear_id",
@@ -52,6 +53,7 @@ pub(super) const SEES_SPLIT: [&str; 5] = [
 
 impl Work {
     /// `counts` work-groups of `size` work-items each. Both are a number, `[x, y]` or `[x, y, z]`.
+    #[doc(alias("local work size", "workgroup", "block"))]
     pub fn groups(counts: impl Into<Self>, size: impl Into<Self>) -> Self {
         let (counts, size) = (counts.into(), size.into());
         Self {
@@ -71,12 +73,12 @@ impl Work {
     }
 
     /// The launches that together run each work-item once, or why there are none.
-    pub(super) fn parts(
+    pub(super) fn nd_ranges(
         &self,
         device: &DeviceInfo,
         kernel: &WorkGroupInfo,
         may_split: bool,
-    ) -> Result<Vec<Part>, String> {
+    ) -> Result<Vec<NdRange>, String> {
         let group = self.group.or(kernel.required_size);
         if let Some(group) = group {
             self.check_group(group, device, kernel)?;
@@ -88,7 +90,7 @@ impl Work {
             return Err(format!("{:?} work-items are too many to count", self.items));
         }
         if group.is_some() || !may_split {
-            return Ok(vec![Part { offset: [0; 3], items: self.items, group }]);
+            return Ok(vec![NdRange { offset: [0; 3], items: self.items, group }]);
         }
         let is_cpu = device.kind == DeviceKind::Cpu;
         let wanted = match (is_cpu, self.dimensions) {
@@ -131,7 +133,7 @@ impl Work {
 }
 
 /// Cuts each axis into whole tiles and an edge, which is one group wide or made of single items.
-fn split(items: [usize; 3], tile: [usize; 3], single_items: bool) -> Vec<Part> {
+fn split(items: [usize; 3], tile: [usize; 3], single_items: bool) -> Vec<NdRange> {
     (0..8)
         .map(|edges| {
             let (mut offset, mut count, mut group) = ([0; 3], [0; 3], tile);
@@ -143,7 +145,7 @@ fn split(items: [usize; 3], tile: [usize; 3], single_items: bool) -> Vec<Part> {
                     group[axis] = if single_items { 1 } else { edge };
                 }
             }
-            Part { offset, items: count, group: Some(group) }
+            NdRange { offset, items: count, group: Some(group) }
         })
         .filter(|part| !part.items.contains(&0))
         .collect()
@@ -190,7 +192,7 @@ mod tests {
             let items = [(); 3].map(|()| random.usize(1..12));
             let tile = [(); 3].map(|()| random.usize(1..6));
             let mut runs = vec![0; items.iter().product()];
-            for Part { offset, items: size, group } in split(items, tile, random.bool()) {
+            for NdRange { offset, items: size, group } in split(items, tile, random.bool()) {
                 let group = group.unwrap();
                 assert!((0..3).all(|a| size[a] % group[a] == 0 && group[a] <= tile[a]));
                 let span = |axis: usize| offset[axis]..offset[axis] + size[axis];

@@ -15,7 +15,7 @@ const TARGET: u32 = glow::COPY_WRITE_BUFFER;
 /// Keeps a copy clear of drivers' 32-bit counters.
 const LONGEST_COPY: usize = 1 << 28;
 
-/// Bytes in OpenGL's memory. The size is fixed, because reallocating would void an OpenCL twin.
+/// Bytes in OpenGL's memory. The size is fixed, because reallocating would void an OpenCL buffer that shares it.
 pub(crate) struct Buffer {
     name: glow::Buffer,
     size: usize,

@@ -12,7 +12,7 @@ use crate::cl::host_memory;
 use crate::{Error, Result};
 
 /// A window system's context that we made. Dropping it destroys the context.
-pub(crate) trait Native {
+pub(crate) trait NativeContext {
     fn is_current(&self) -> bool;
     fn make_current(&self) -> Result<()>;
 }
@@ -32,7 +32,7 @@ struct Inner {
     vendor: String,
     version: String,
     limits: Limits,
-    native: Option<Rc<dyn Native>>,
+    native: Option<Rc<dyn NativeContext>>,
 }
 
 /// The longest sides, in pixels, that a context allows.
@@ -59,7 +59,7 @@ impl Context {
     }
 
     /// Takes over a context of our own, and makes it current.
-    pub(crate) fn from_native(native: Rc<dyn Native>) -> Result<Self> {
+    pub(crate) fn from_native(native: Rc<dyn NativeContext>) -> Result<Self> {
         Handles::release_current();
         native.make_current()?;
         let handles = current_handles()?;
@@ -72,7 +72,7 @@ impl Context {
     fn new(
         glow: Arc<glow::Context>,
         handles: Handles,
-        native: Option<Rc<dyn Native>>,
+        native: Option<Rc<dyn NativeContext>>,
     ) -> Result<Self> {
         // SAFETY: the context is current, and every version has these strings.
         let [renderer, vendor, version] = [glow::RENDERER, glow::VENDOR, glow::VERSION]

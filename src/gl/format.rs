@@ -45,14 +45,14 @@ impl From<Format> for InternalFormat {
 }
 
 /// A format in the terms of `glTexImage2D`.
-pub(crate) struct Enums {
+pub(crate) struct GlFormat {
     pub internal: u32,
     pub channels: u32,
     pub scalar: u32,
 }
 
 impl InternalFormat {
-    pub fn enums(self) -> Enums {
+    pub fn to_gl(self) -> GlFormat {
         let (internal, channels, scalar) = match self {
             Self::Color(Format::Rgba8) => (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE),
             Self::Color(Format::Rgba16F) => (glow::RGBA16F, glow::RGBA, glow::HALF_FLOAT),
@@ -72,7 +72,7 @@ impl InternalFormat {
                 (glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8)
             }
         };
-        Enums { internal, channels, scalar }
+        GlFormat { internal, channels, scalar }
     }
 
     pub fn pixel_bytes(self) -> usize {

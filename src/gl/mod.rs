@@ -21,7 +21,7 @@ mod texture;
 
 pub(crate) use buffer::Buffer;
 pub use context::{Context, Limits};
-pub(crate) use context::{Native, created};
+pub(crate) use context::{NativeContext, created};
 pub use format::Format;
 pub(crate) use format::InternalFormat;
 pub(crate) use framebuffer::{Attachment, Framebuffer};

@@ -28,7 +28,7 @@ impl Renderbuffer {
         let pixels = size[0] as usize * size[1] as usize;
         let bytes = pixels.saturating_mul(renderbuffer.format.pixel_bytes());
         context.check_host_memory(bytes, "a renderbuffer")?;
-        let internal = renderbuffer.format.enums().internal;
+        let internal = renderbuffer.format.to_gl().internal;
         context.checked("glRenderbufferStorage", |gl| {
             let _bound = state::bind_renderbuffer(gl, name);
             // SAFETY: the renderbuffer is bound.

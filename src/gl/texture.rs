@@ -2,7 +2,7 @@
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use super::format::Enums;
+use super::format::GlFormat;
 use super::{Buffer, Context, Format, InternalFormat, created, state};
 use crate::cl::host_memory;
 use crate::{Error, Result};
@@ -61,7 +61,7 @@ impl Texture {
         let name = created("glGenTextures", unsafe { context.current().create_texture() })?;
         let texture = Self { name, target, size, format, context: context.clone() };
         context.check_host_memory(texture.byte_size(), "a texture")?;
-        let Enums { internal, channels, scalar } = format.enums();
+        let GlFormat { internal, channels, scalar } = format.to_gl();
         let [width, height, depth] = size.map(|side| side as i32);
         // SAFETY: the texture is bound, and no data is passed.
         texture.bound("glTexImage", |gl| unsafe {
@@ -183,7 +183,7 @@ impl Texture {
     }
 
     fn unpack(&self, buffer: Option<glow::Buffer>, pixels: PixelUnpackData) -> Result<()> {
-        let Enums { channels, scalar, .. } = self.format.enums();
+        let GlFormat { channels, scalar, .. } = self.format.to_gl();
         let [width, height, depth] = self.size.map(|side| side as i32);
         // SAFETY: a slice holds the whole level with no gaps, and OpenGL checks a buffer's size.
         self.bound("glTexSubImage", |gl| unsafe {
@@ -209,7 +209,7 @@ impl Texture {
     }
 
     fn pack(&self, buffer: Option<glow::Buffer>, pixels: PixelPackData) -> Result<()> {
-        let Enums { channels, scalar, .. } = self.format.enums();
+        let GlFormat { channels, scalar, .. } = self.format.to_gl();
         // SAFETY: a slice holds the whole level with no gaps, and OpenGL checks a buffer's size.
         self.bound("glGetTexImage", |gl| unsafe {
             let _layout = state::pack_tightly(gl, buffer);

@@ -8,7 +8,7 @@ use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE_INVALIDATE_REGION};
 use cl3::types::cl_mem;
 
 use super::handover::Handover;
-use super::routes::{Link, Sync};
+use super::routes::{BufferPair, SyncMethod};
 use super::{Access, Interop, ObjectInfo, ObjectKind, Route, raw};
 use crate::layout::{self, Data, Rules};
 use crate::{Result, cl, gl};
@@ -16,13 +16,14 @@ use crate::{Result, cl, gl};
 /// An OpenGL buffer that is a [`cl::Buffer`] inside [`Interop::acquire`].
 ///
 /// Its elements are laid out by OpenCL's rules, so a `Vec3` takes 16 bytes.
+#[doc(alias("VBO", "vertex buffer", "clCreateFromGLBuffer"))]
 pub struct SharedBuffer<T: Data> {
     // The first four are dropped in this order, as the drivers require.
     pub(super) cl: cl::Buffer<T>,
     gl: gl::Buffer,
     _backing: Option<Box<dyn Any>>,
     interop: Interop,
-    sync: Sync,
+    sync: SyncMethod,
     access: Access,
     len: usize,
     used_len: usize,
@@ -42,11 +43,11 @@ impl<T: Data> SharedBuffer<T> {
         let size =
             cl::allocation_size(interop.cl(), len, Self::stride(), || "a shared buffer".into())?;
         // Neither API has empty buffers.
-        let Link { memory, gl, backing, sync } =
-            interop.mechanism().link(interop, size.max(Self::stride()), access)?;
+        let BufferPair { memory, gl, backing, sync } =
+            interop.mechanism().create_buffer(interop, size.max(Self::stride()), access)?;
         // SAFETY: the route has made it in this context, with room for `len` elements.
         let cl = unsafe { cl::Buffer::from_raw(interop.cl(), memory, len) };
-        if sync == Sync::Copy {
+        if sync == SyncMethod::Copy {
             // This also makes a driver that allocates lazily do so, while there is room.
             cl.clear()?;
         }
@@ -119,7 +120,7 @@ impl<T: Data> SharedBuffer<T> {
 
     /// Whether OpenCL has a copy of its own that no hand-over brings up to date.
     fn has_second_copy(&self) -> bool {
-        self.sync == Sync::Copy && !self.access.flows_to_cl()
+        self.sync == SyncMethod::Copy && !self.access.flows_to_cl()
     }
 
     fn used_size(&self) -> usize {
@@ -139,7 +140,7 @@ impl<T: Data> Handover for SharedBuffer<T> {
     }
 
     fn driver_object(&self) -> Option<cl_mem> {
-        (self.sync == Sync::Driver).then(|| self.cl.raw())
+        (self.sync == SyncMethod::Driver).then(|| self.cl.raw())
     }
 
     fn enter_cl(&self) -> Result<()> {
@@ -148,13 +149,13 @@ impl<T: Data> Handover for SharedBuffer<T> {
             return Ok(());
         }
         match self.sync {
-            Sync::Driver => Ok(()),
+            SyncMethod::Driver => Ok(()),
             // SAFETY: the buffer is alive.
-            Sync::Map => unsafe {
+            SyncMethod::Map => unsafe {
                 raw::synchronise(context, memory, CL_MAP_WRITE_INVALIDATE_REGION, size)
             },
             // SAFETY: the buffer is alive, and `size` bytes are mapped.
-            Sync::Copy => self.gl.mapped(size, glow::MAP_READ_BIT, |from| unsafe {
+            SyncMethod::Copy => self.gl.mapped(size, glow::MAP_READ_BIT, |from| unsafe {
                 raw::write(context, memory, from, size)
             }),
         }
@@ -167,11 +168,11 @@ impl<T: Data> Handover for SharedBuffer<T> {
         }
         let overwrite = glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_RANGE_BIT;
         match self.sync {
-            Sync::Driver => Ok(()),
+            SyncMethod::Driver => Ok(()),
             // SAFETY: the buffer is alive.
-            Sync::Map => unsafe { raw::synchronise(context, memory, CL_MAP_READ, size) },
+            SyncMethod::Map => unsafe { raw::synchronise(context, memory, CL_MAP_READ, size) },
             // SAFETY: the buffer is alive, and `size` bytes are mapped.
-            Sync::Copy => self
+            SyncMethod::Copy => self
                 .gl
                 .mapped(size, overwrite, |to| unsafe { raw::read(context, memory, to, size) }),
         }
@@ -181,7 +182,7 @@ impl<T: Data> Handover for SharedBuffer<T> {
 impl<T: Data> Drop for SharedBuffer<T> {
     fn drop(&mut self) {
         // OpenGL may still be reading memory that goes with this buffer, and a driver may call
-        // into the current context as it releases its twin.
+        // into the current context as it releases its OpenCL object.
         self.interop.gl().finish();
     }
 }

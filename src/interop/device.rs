@@ -37,7 +37,7 @@ fn pick(names: &[String], wanted: &str) -> Result<Vec<usize>> {
 
 /// How near a device is to the one that runs OpenGL, nearest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kinship {
+pub(super) enum Affinity {
     SameUuid,
     /// Two drivers of one GPU need not agree on its UUID, or tell it.
     SameMaker,
@@ -45,7 +45,7 @@ pub(super) enum Kinship {
     NoGpu,
 }
 
-impl Kinship {
+impl Affinity {
     pub fn of(device: &cl::Device, gl: &gl::Context) -> Self {
         let info = device.info();
         let gl_maker = maker(&format!("{} {}", gl.renderer(), gl.vendor()));
@@ -86,10 +86,10 @@ pub(super) fn ranked(
     nearest_only: bool,
 ) -> Vec<cl::Device> {
     let mut ranked: Vec<_> =
-        devices.iter().map(|device| (Kinship::of(device, gl), device.clone())).collect();
-    ranked.sort_by_key(|(kinship, _)| *kinship);
+        devices.iter().map(|device| (Affinity::of(device, gl), device.clone())).collect();
+    ranked.sort_by_key(|(affinity, _)| *affinity);
     if nearest_only && let Some(&(nearest, _)) = ranked.first() {
-        ranked.retain(|(kinship, _)| *kinship <= nearest.max(Kinship::SameMaker));
+        ranked.retain(|(affinity, _)| *affinity <= nearest.max(Affinity::SameMaker));
     }
     ranked.into_iter().map(|(_, device)| device).collect()
 }
@@ -97,7 +97,7 @@ pub(super) fn ranked(
 /// How to bring OpenGL and OpenCL together, if they are on different GPUs.
 pub(crate) fn two_gpu_advice(gl: &gl::Context, device: &cl::Device) -> Option<String> {
     let info = device.info();
-    (Kinship::of(device, gl) == Kinship::OtherGpu && !gl.is_software()).then(|| {
+    (Affinity::of(device, gl) == Affinity::OtherGpu && !gl.is_software()).then(|| {
         let remedy = remedy(maker(&format!("{} {}", info.name, info.vendor)), std::env::consts::OS);
         format!(
             "OpenGL runs on {} and OpenCL on {}, so data is copied between them. To use one GPU for both, {remedy}.",

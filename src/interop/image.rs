@@ -19,18 +19,20 @@ use crate::{Result, cl};
 ///
 /// It has one level and starts with nearest filtering and clamped edges. Pixel (0, 0) in a kernel
 /// is texel (0, 0) in a shader, which by OpenGL's custom is at the bottom left.
+#[doc(alias("clCreateFromGLTexture"))]
 pub struct SharedTexture {
     // Dropped in this order, as the drivers require.
-    pub(super) twin: Twin,
+    pub(super) cl: ClImage,
     gl: gl::Texture,
 }
 
 /// An OpenGL renderbuffer that is a 2D [`cl::Image`] inside [`Interop::acquire`].
+#[doc(alias("clCreateFromGLRenderbuffer"))]
 pub struct SharedRenderbuffer {
     // Dropped in this order, as the drivers require.
-    pub(super) twin: Twin,
+    pub(super) cl: ClImage,
     /// Only a texture takes pixels from a buffer, so they go by way of one.
-    staging: Option<Staging>,
+    staging: Option<StagingTexture>,
     gl: gl::Renderbuffer,
 }
 
@@ -76,13 +78,13 @@ impl Interop {
         gl::check_size("renderbuffer", &size, self.gl().limits().max_renderbuffer_size)?;
         self.check_image_fits(&size, format)?;
         let gl = gl::Renderbuffer::new(self.gl(), size, format)?;
-        let staging = Staging::new(self.gl(), &gl)?;
+        let staging = StagingTexture::new(self.gl(), &gl)?;
         staging.texture.clear()?;
         staging.store()?;
-        let twin = Twin::new(self, [size[0], size[1], 1], format, access, || {
+        let cl = ClImage::new(self, [size[0], size[1], 1], format, access, || {
             gl_sharing::renderbuffer(self, &gl, access)
         })?;
-        Ok(SharedRenderbuffer { staging: twin.transfer.is_some().then_some(staging), twin, gl })
+        Ok(SharedRenderbuffer { staging: cl.transfer.is_some().then_some(staging), cl, gl })
     }
 
     /// The kinds of image that `gl-sharing` has to pass through a buffer on this driver.
@@ -92,11 +94,11 @@ impl Interop {
         }
         let (mut kinds, access) = (Vec::new(), Access::ReadWrite);
         let mut note =
-            |kind: String, twin: &Twin| kinds.extend(twin.transfer.as_ref().map(|_| kind));
-        note("3D textures".into(), &self.texture_3d([4; 3], Format::Rgba16F, access)?.twin);
-        note("renderbuffers".into(), &self.renderbuffer([4; 2], Format::Rgba16F, access)?.twin);
+            |kind: String, cl: &ClImage| kinds.extend(cl.transfer.as_ref().map(|_| kind));
+        note("3D textures".into(), &self.texture_3d([4; 3], Format::Rgba16F, access)?.cl);
+        note("renderbuffers".into(), &self.renderbuffer([4; 2], Format::Rgba16F, access)?.cl);
         for format in Format::ALL {
-            note(format!("{format:?} textures"), &self.texture_2d([4; 2], format, access)?.twin);
+            note(format!("{format:?} textures"), &self.texture_2d([4; 2], format, access)?.cl);
         }
         Ok(kinds)
     }
@@ -110,10 +112,10 @@ impl Interop {
 impl SharedTexture {
     fn new(interop: &Interop, gl: gl::Texture, format: Format, access: Access) -> Result<Self> {
         gl.clear()?;
-        let twin = Twin::new(interop, gl.size(), format, access, || {
+        let cl = ClImage::new(interop, gl.size(), format, access, || {
             gl_sharing::texture(interop, &gl, access)
         })?;
-        Ok(Self { twin, gl })
+        Ok(Self { cl, gl })
     }
 
     /// The texture's name in OpenGL. Do not delete it, or give it new storage or more levels.
@@ -132,7 +134,7 @@ impl SharedTexture {
 
     /// The format of its pixels.
     pub fn format(&self) -> Format {
-        self.twin.format
+        self.cl.format
     }
 
     /// Replaces every pixel, row by row. `T` is a channel, a pixel or a byte. Both APIs see them,
@@ -140,7 +142,7 @@ impl SharedTexture {
     pub fn write<T: Data>(&mut self, pixels: &[T]) -> Result<()> {
         let bytes = layout::encode(pixels, Rules::OpenCl);
         self.gl.write(&bytes)?;
-        self.twin.write_second_copy(&bytes)
+        self.cl.write_second_copy(&bytes)
     }
 
     /// The pixels as OpenGL sees them, row by row. `T` is a channel, a pixel or a byte.
@@ -155,13 +157,13 @@ impl SharedTexture {
         } else {
             ObjectKind::Texture2d
         };
-        self.twin.object_info(ObjectInfo { kind, name: self.name().0.get() })
+        self.cl.object_info(ObjectInfo { kind, name: self.name().0.get() })
     }
 
     /// The target and level that are shared. Where the driver shares it, this is the driver's answer.
     pub fn texture_info(&self) -> Result<TextureInfo> {
-        match self.twin.transfer {
-            None => TextureInfo::query(self.twin.image.raw()),
+        match self.cl.transfer {
+            None => TextureInfo::query(self.cl.image.raw()),
             Some(_) => Ok(TextureInfo { target: self.gl.target(), level: 0 }),
         }
     }
@@ -184,31 +186,31 @@ impl SharedRenderbuffer {
 
     /// The format of its pixels.
     pub fn format(&self) -> Format {
-        self.twin.format
+        self.cl.format
     }
 
     /// Replaces every pixel, as [`SharedTexture::write`] does.
     pub fn write<T: Data>(&mut self, pixels: &[T]) -> Result<()> {
         let bytes = layout::encode(pixels, Rules::OpenCl);
-        Staging::new(self.twin.interop.gl(), &self.gl)?.write(&bytes)?;
-        self.twin.write_second_copy(&bytes)
+        StagingTexture::new(self.cl.interop.gl(), &self.gl)?.write(&bytes)?;
+        self.cl.write_second_copy(&bytes)
     }
 
     /// The pixels as OpenGL sees them, as [`SharedTexture::read`] gives them.
     pub fn read<T: Data>(&self) -> Result<Vec<T>> {
-        let staging = Staging::new(self.twin.interop.gl(), &self.gl)?;
+        let staging = StagingTexture::new(self.cl.interop.gl(), &self.gl)?;
         decode(&staging.fetch()?.read()?)
     }
 
     /// The OpenGL object behind it. Where the driver shares it, this is the driver's answer.
     pub fn object_info(&self) -> Result<ObjectInfo> {
-        self.twin
+        self.cl
             .object_info(ObjectInfo { kind: ObjectKind::Renderbuffer, name: self.name().0.get() })
     }
 }
 
 /// The OpenCL side of a texture or renderbuffer.
-pub(super) struct Twin {
+pub(super) struct ClImage {
     pub image: cl::Image,
     /// `None` where the image is the OpenGL object itself.
     transfer: Option<SharedBuffer<u8>>,
@@ -217,7 +219,7 @@ pub(super) struct Twin {
     access: Access,
 }
 
-impl Twin {
+impl ClImage {
     fn new(
         interop: &Interop,
         size: [u32; 3],
@@ -288,7 +290,7 @@ impl Twin {
     }
 }
 
-impl Drop for Twin {
+impl Drop for ClImage {
     fn drop(&mut self) {
         // A driver may call into the current context as it releases the image.
         self.interop.gl().finish();
@@ -314,13 +316,13 @@ fn plain_image(context: &cl::Context, size: [u32; 3], format: Format) -> Result<
 }
 
 /// A texture beside a renderbuffer, and the framebuffers that copy between them.
-struct Staging {
+struct StagingTexture {
     of_texture: gl::Framebuffer,
     of_renderbuffer: gl::Framebuffer,
     texture: gl::Texture,
 }
 
-impl Staging {
+impl StagingTexture {
     fn new(context: &gl::Context, renderbuffer: &gl::Renderbuffer) -> Result<Self> {
         let texture = gl::Texture::new_2d(context, renderbuffer.size(), renderbuffer.format())?;
         Ok(Self {
@@ -352,56 +354,56 @@ impl Staging {
 
 impl Handover for SharedTexture {
     fn interop(&self) -> &Interop {
-        &self.twin.interop
+        &self.cl.interop
     }
 
     fn driver_object(&self) -> Option<cl_mem> {
-        self.twin.driver_object()
+        self.cl.driver_object()
     }
 
     fn leave_gl(&self) -> Result<()> {
-        self.twin.inbound().map_or(Ok(()), |transfer| self.gl.read_into(transfer.gl(), 0))
+        self.cl.inbound().map_or(Ok(()), |transfer| self.gl.read_into(transfer.gl(), 0))
     }
 
     fn enter_cl(&self) -> Result<()> {
-        self.twin.enter_cl()
+        self.cl.enter_cl()
     }
 
     fn leave_cl(&self) -> Result<()> {
-        self.twin.leave_cl()
+        self.cl.leave_cl()
     }
 
     fn enter_gl(&self) -> Result<()> {
-        self.twin.outbound().map_or(Ok(()), |transfer| self.gl.write_from(transfer.gl()))
+        self.cl.outbound().map_or(Ok(()), |transfer| self.gl.write_from(transfer.gl()))
     }
 }
 
 impl Handover for SharedRenderbuffer {
     fn interop(&self) -> &Interop {
-        &self.twin.interop
+        &self.cl.interop
     }
 
     fn driver_object(&self) -> Option<cl_mem> {
-        self.twin.driver_object()
+        self.cl.driver_object()
     }
 
     fn leave_gl(&self) -> Result<()> {
-        let Some((transfer, staging)) = self.twin.inbound().zip(self.staging.as_ref()) else {
+        let Some((transfer, staging)) = self.cl.inbound().zip(self.staging.as_ref()) else {
             return Ok(());
         };
         staging.fetch()?.read_into(transfer.gl(), 0)
     }
 
     fn enter_cl(&self) -> Result<()> {
-        self.twin.enter_cl()
+        self.cl.enter_cl()
     }
 
     fn leave_cl(&self) -> Result<()> {
-        self.twin.leave_cl()
+        self.cl.leave_cl()
     }
 
     fn enter_gl(&self) -> Result<()> {
-        let Some((transfer, staging)) = self.twin.outbound().zip(self.staging.as_ref()) else {
+        let Some((transfer, staging)) = self.cl.outbound().zip(self.staging.as_ref()) else {
             return Ok(());
         };
         staging.texture.write_from(transfer.gl())?;
@@ -411,7 +413,7 @@ impl Handover for SharedRenderbuffer {
 
 impl fmt::Debug for SharedTexture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "SharedTexture({:?}, {:?}, {:?})", self.size(), self.format(), self.twin.access)
+        write!(f, "SharedTexture({:?}, {:?}, {:?})", self.size(), self.format(), self.cl.access)
     }
 }
 
@@ -422,7 +424,7 @@ impl fmt::Debug for SharedRenderbuffer {
             "SharedRenderbuffer({:?}, {:?}, {:?})",
             self.size(),
             self.format(),
-            self.twin.access
+            self.cl.access
         )
     }
 }

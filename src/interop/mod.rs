@@ -28,8 +28,8 @@ mod handover;
 mod image;
 mod info;
 mod options;
-mod proof;
 mod raw;
+mod round_trip;
 mod routes;
 mod scope;
 
@@ -46,13 +46,13 @@ pub use scope::Objects;
 
 use crate::{Error, Result, cl, gl};
 
-/// An OpenGL context and an OpenCL context, joined by a route that has been proved. Clones are cheap.
+/// An OpenGL context and an OpenCL context, joined by a route that has passed a round trip. Clones are cheap.
 #[derive(Clone)]
 pub struct Interop(Rc<Inner>);
 
 /// The fields are dropped in this order, as the drivers require.
 struct Inner {
-    handing_over: std::cell::Cell<std::time::Duration>,
+    handover_time: std::cell::Cell<std::time::Duration>,
     cl: cl::Context,
     mechanism: Box<dyn routes::Mechanism>,
     route: Route,
@@ -100,19 +100,19 @@ impl Interop {
         )))
     }
 
-    /// Proves `route` on the best of `devices` that it works on.
+    /// Opens and verifies `route` on the best of `devices` that it works on.
     pub(crate) fn by_route(gl: &gl::Context, devices: &[cl::Device], route: Route) -> Result<Self> {
         let mut reasons = Vec::new();
         for device in device::ranked(devices, gl, route != Route::Copy) {
             let joined = routes::open(route, gl, &device).and_then(|(cl, mechanism)| {
                 let interop = Self(Rc::new(Inner {
-                    handing_over: Default::default(),
+                    handover_time: Default::default(),
                     cl,
                     mechanism,
                     route,
                     gl: gl.clone(),
                 }));
-                proof::round_trip(&interop).inspect_err(|error| {
+                round_trip::verify(&interop).inspect_err(|error| {
                     log::warn!(
                         "{} offers {route}, and it does not work: {error}",
                         device.info().name

@@ -6,11 +6,12 @@ use std::str::FromStr;
 use crate::{Error, Place, Result, cl};
 
 /// How memory is shared. All routes give the same results.
+#[doc(alias("interop method", "sharing mode"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Route {
-    /// OpenCL uses OpenGL's own objects, through `cl_khr_gl_sharing` or Apple's twin of it.
+    /// OpenCL uses OpenGL's own objects, through `cl_khr_gl_sharing` or Apple's equivalent.
     GlSharing,
     /// Vulkan allocates, and OpenGL and OpenCL import the same memory.
     ExternalMemory,

@@ -77,6 +77,7 @@ impl Interop {
     /// interop.acquire(&mut shared, |_, _| draw(shared.name()))?;
     /// # Ok(()) }
     /// ```
+    #[doc(alias("clEnqueueAcquireGLObjects", "clEnqueueReleaseGLObjects"))]
     pub fn acquire<O: Objects, R>(
         &self,
         objects: O,
@@ -94,13 +95,13 @@ impl Interop {
 
     /// The time spent in acquiring and releasing so far, with the waits for both drivers.
     pub(crate) fn time_handing_over(&self) -> Duration {
-        self.0.handing_over.get()
+        self.0.handover_time.get()
     }
 
     fn timed<R>(&self, handover: impl FnOnce() -> R) -> R {
         let start = Instant::now();
         let result = handover();
-        self.0.handing_over.update(|total| total + start.elapsed());
+        self.0.handover_time.update(|total| total + start.elapsed());
         result
     }
 
@@ -148,7 +149,7 @@ impl Interop {
 
 /// Seals [`Objects`]. The type stands apart from the methods, or it would need a `Self: 'a` bound,
 /// which would allow only `'static` objects.
-pub trait Shape {
+pub trait AcquiredType {
     type Acquired<'a>;
 }
 
@@ -159,7 +160,7 @@ pub trait Shape {
 /// | `&mut SharedBuffer<T>` | `&cl::Buffer<T>` |
 /// | `&mut SharedTexture`, `&mut SharedRenderbuffer` | `&cl::Image` |
 /// | a tuple of up to 8, a `Vec` or an `Option` of anything here | the same, of what is lent |
-pub trait Objects: Shape {
+pub trait Objects: AcquiredType {
     #[doc(hidden)]
     fn list<'a>(&'a self, parts: &mut Vec<&'a dyn Handover>);
 
@@ -169,7 +170,7 @@ pub trait Objects: Shape {
 
 macro_rules! object {
     ($shared:ty $(where $element:ident)?, $lent:ty, $($field:ident).+) => {
-        impl$(<$element: Data>)? Shape for &mut $shared {
+        impl$(<$element: Data>)? AcquiredType for &mut $shared {
             type Acquired<'a> = &'a $lent;
         }
 
@@ -186,12 +187,12 @@ macro_rules! object {
 }
 
 object!(SharedBuffer<T> where T, cl::Buffer<T>, cl);
-object!(SharedTexture, cl::Image, twin.image);
-object!(SharedRenderbuffer, cl::Image, twin.image);
+object!(SharedTexture, cl::Image, cl.image);
+object!(SharedRenderbuffer, cl::Image, cl.image);
 
 macro_rules! collection {
     ($collection:ident, $map:expr) => {
-        impl<O: Shape> Shape for $collection<O> {
+        impl<O: AcquiredType> AcquiredType for $collection<O> {
             type Acquired<'a> = $collection<O::Acquired<'a>>;
         }
 
@@ -212,7 +213,7 @@ collection!(Option, Iterator::last);
 
 macro_rules! tuple {
     ($($name:ident $index:tt),+) => {
-        impl<$($name: Shape),+> Shape for ($($name,)+) {
+        impl<$($name: AcquiredType),+> AcquiredType for ($($name,)+) {
             type Acquired<'a> = ($($name::Acquired<'a>,)+);
         }
 

@@ -13,6 +13,7 @@ use super::{Rules, Scalar, Type};
 /// A value that kernels and shaders can hold: a number, a glam vector or matrix, a [`Vector`], an
 /// array, or a struct made by [`structure!`](crate::structure). Implement it only through that
 /// macro, since it may gain methods.
+#[doc(alias("Pod", "ShaderType"))]
 pub trait Data: Copy + 'static {
     /// The type on the device.
     fn data_type() -> Type;
@@ -241,28 +242,28 @@ impl<T: Data, const N: usize> Data for [T; N] {
     }
 }
 
-/// A glam type, stored as its `$twin` is.
+/// A glam type, stored as its `$plain` is.
 macro_rules! like {
-    ($glam:ty, $twin:ty, $data_type:expr, $to_twin:expr, $from_twin:expr) => {
+    ($glam:ty, $plain:ty, $data_type:expr, $to_plain:expr, $from_plain:expr) => {
         impl Data for $glam {
             fn data_type() -> Type {
                 $data_type
             }
             #[inline]
             fn store(&self, rules: Rules, bytes: &mut [u8]) {
-                <$twin>::store(&$to_twin(self), rules, bytes);
+                <$plain>::store(&$to_plain(self), rules, bytes);
             }
             #[inline]
             fn load(rules: Rules, bytes: &[u8]) -> Self {
-                $from_twin(<$twin>::load(rules, bytes))
+                $from_plain(<$plain>::load(rules, bytes))
             }
             #[inline]
             fn device_size(rules: Rules) -> usize {
-                <$twin>::device_size(rules)
+                <$plain>::device_size(rules)
             }
             #[inline]
             fn device_alignment(rules: Rules) -> usize {
-                <$twin>::device_alignment(rules)
+                <$plain>::device_alignment(rules)
             }
             plain_bytes!();
         }
@@ -276,7 +277,7 @@ macro_rules! vectors {
             Vector<$number, $len>,
             Type::Vector(<$number>::SCALAR, $len),
             |vector: &$glam| Vector(vector.to_array()),
-            |twin: Vector<$number, $len>| <$glam>::from_array(twin.0)
+            |plain: Vector<$number, $len>| <$glam>::from_array(plain.0)
         );
     )*};
 }
@@ -292,7 +293,7 @@ macro_rules! matrices {
             [Vector<f32, $len>; $len],
             Type::Matrix { columns: $len, rows: $len },
             |matrix: &$glam| matrix.to_cols_array_2d().map(Vector),
-            |twin: [Vector<f32, $len>; $len]| <$glam>::from_cols_array_2d(&twin.map(|c| c.0))
+            |plain: [Vector<f32, $len>; $len]| <$glam>::from_cols_array_2d(&plain.map(|c| c.0))
         );
     )*};
 }

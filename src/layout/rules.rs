@@ -1,6 +1,7 @@
 //! The sizes and alignments that each language gives values.
 
 /// A set of rules for placing values in memory.
+#[doc(alias("memory layout", "packing", "alignment"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Rules {

@@ -102,6 +102,7 @@ struct DeviceReport {
 }
 
 /// Tries every route. Whatever is missing, be it OpenCL, OpenGL or a display, becomes advice.
+#[doc(alias("doctor", "clinfo", "system info"))]
 pub fn diagnose(options: &Options) -> Diagnosis {
     let (devices, backends) = (options.devices(), Backends::new());
     let best_gl = backends

@@ -90,7 +90,7 @@ impl<W> Drawable<W> {
     }
 }
 
-impl<W> gl::Native for Drawable<W> {
+impl<W> gl::NativeContext for Drawable<W> {
     fn is_current(&self) -> bool {
         self.context.is_current()
     }

@@ -9,6 +9,7 @@ use crate::{Error, Result, cl, gl};
 ///
 /// It needs no display and works on any thread. On Linux it is GLX where an X display makes
 /// `gl-sharing` possible, and otherwise EGL, on hardware if there is any.
+#[doc(alias("offscreen context", "surfaceless"))]
 #[derive(Debug)]
 pub struct Headless {
     interop: Interop,

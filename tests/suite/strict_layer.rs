@@ -20,7 +20,7 @@ pub enum Fault {
     StaleInOpenCl,
     /// Only an object's first release brings OpenCL's data.
     StaleInOpenGl,
-    /// A shared buffer's twin gets only the remainder of its size by this many bytes.
+    /// A shared buffer in OpenCL gets only the remainder of its size by this many bytes.
     SharedSizesWrapAt(u32),
     /// This many launches run. The next is accepted, and from then on every wait fails.
     DeviceFaultAfter(u32),

@@ -2,18 +2,18 @@
 
 use std::ptr;
 
-use super::{Link, Mechanism, Opened, Sync};
+use super::{BufferPair, Mechanism, OpenedRoute, SyncMethod};
 use crate::interop::{Access, Interop};
 use crate::{Result, cl, gl};
 
 pub(super) struct Copying;
 
-pub(super) fn open(device: &cl::Device) -> Result<Opened> {
+pub(super) fn open(device: &cl::Device) -> Result<OpenedRoute> {
     Ok((cl::Context::new(device)?, Box::new(Copying)))
 }
 
 impl Mechanism for Copying {
-    fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link> {
+    fn create_buffer(&self, interop: &Interop, size: usize, access: Access) -> Result<BufferPair> {
         let gl = gl::Buffer::new(interop.gl(), size)?;
         cl::check_host_memory(interop.cl(), size, || "a shared buffer".into())?;
         // SAFETY: the context is alive, and no host memory is passed.
@@ -21,6 +21,6 @@ impl Mechanism for Copying {
             cl3::memory::create_buffer(interop.cl().raw(), access.flags(), size, ptr::null_mut())
         }
         .map_err(|code| cl::error("clCreateBuffer", code))?;
-        Ok(Link { memory, gl, backing: None, sync: Sync::Copy })
+        Ok(BufferPair { memory, gl, backing: None, sync: SyncMethod::Copy })
     }
 }

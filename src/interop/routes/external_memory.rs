@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use cl3::memory::{CL_MEM_READ_WRITE, create_buffer_with_properties};
 use cl3::types::{cl_command_queue, cl_event, cl_mem};
 
-use super::{Link, Mechanism, Opened, Sync, vulkan};
+use super::{BufferPair, Mechanism, OpenedRoute, SyncMethod, vulkan};
 use crate::interop::{Access, Interop, raw};
 use crate::{Error, Result, cl, gl};
 
@@ -38,7 +38,7 @@ pub(super) fn check_device(device: &cl::Device) -> Result<()> {
     Err(Error::unavailable(format!("{} lacks {EXTENSION}", device.info().name)))
 }
 
-pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
+pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<OpenedRoute> {
     let name = &device.info().name;
     gl::ImportedMemory::check_support(gl)?;
     // Importing another device's memory is undefined, so the identities have to be known and equal.
@@ -63,7 +63,7 @@ pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
 }
 
 impl Mechanism for ExternalMemory {
-    fn link(&self, interop: &Interop, size: usize, _: Access) -> Result<Link> {
+    fn create_buffer(&self, interop: &Interop, size: usize, _: Access) -> Result<BufferPair> {
         let allocation = self.allocator.allocate(size as u64)?;
         // SAFETY: the descriptor is this allocation's, and the UUIDs show that the device is the same.
         let imported = unsafe {
@@ -93,7 +93,12 @@ impl Mechanism for ExternalMemory {
         .map_err(|code| cl::error("clCreateBufferWithProperties", code))?;
         // A successful import hands the descriptor to the driver. After a failure we close it.
         let _ = fd.into_raw_fd();
-        Ok(Link { memory, gl, backing: Some(Box::new((imported, allocation))), sync: Sync::Driver })
+        Ok(BufferPair {
+            memory,
+            gl,
+            backing: Some(Box::new((imported, allocation))),
+            sync: SyncMethod::Driver,
+        })
     }
 
     fn acquire(&self, queue: &cl::Queue, objects: &[cl_mem]) -> Result<()> {

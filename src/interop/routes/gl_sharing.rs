@@ -11,7 +11,7 @@ use cl3::error_codes::{
 use cl3::gl as sharing;
 use cl3::types::{cl_device_id, cl_mem};
 
-use super::{Link, Mechanism, Opened, Sync};
+use super::{BufferPair, Mechanism, OpenedRoute, SyncMethod};
 use crate::gl::Handles;
 use crate::interop::{Access, Interop, raw};
 use crate::{Error, Result, cl, gl};
@@ -19,7 +19,7 @@ use crate::{Error, Result, cl, gl};
 /// Sees to it that the OpenGL context is not destroyed before the OpenCL context.
 struct GlSharing {
     /// This is dropped after the [`Interop`]'s context, and before `gl`.
-    cl: Arc<cl::Lifetime>,
+    cl: Arc<cl::ContextHandle>,
     gl: gl::Context,
 }
 
@@ -45,7 +45,7 @@ pub(super) fn check_device(device: &cl::Device) -> Result<()> {
     Err(Error::unavailable(format!("{} lacks cl_khr_gl_sharing", device.info().name)))
 }
 
-pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
+pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<OpenedRoute> {
     let name = &device.info().name;
     let apart = || Error::unavailable(format!("OpenGL runs on {}, not on {name}", gl.renderer()));
     if gl.is_software() && device.info().kind == cl::DeviceKind::Gpu {
@@ -66,7 +66,7 @@ pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
             gl.backend()
         ))
     })?;
-    let mechanism = GlSharing { cl: context.queue().lifetime(), gl: gl.clone() };
+    let mechanism = GlSharing { cl: context.queue().context_handle(), gl: gl.clone() };
     Ok((context, Box::new(mechanism)))
 }
 
@@ -119,15 +119,15 @@ fn current_device(device: &cl::Device, properties: &[isize]) -> Option<cl_device
 }
 
 impl Mechanism for GlSharing {
-    fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link> {
+    fn create_buffer(&self, interop: &Interop, size: usize, access: Access) -> Result<BufferPair> {
         let gl = gl::Buffer::new(interop.gl(), size)?;
         interop.gl().finish();
-        // SAFETY: the context shares with the buffer's, and the receiver releases the twin first.
+        // SAFETY: the context shares with the buffer's, and the receiver releases the OpenCL object first.
         let memory = unsafe {
             sharing::create_from_gl_buffer(interop.cl().raw(), access.flags(), gl.name().0.get())
         }
         .map_err(|code| cl::error("clCreateFromGLBuffer", code))?;
-        // NVIDIA's driver counts a twin's bytes in 32 bits, and raises no error.
+        // NVIDIA's driver counts a shared buffer's bytes in 32 bits, and raises no error.
         let granted = cl3::memory::get_mem_object_info(memory, cl3::memory::CL_MEM_SIZE);
         if granted.is_ok_and(|granted| granted.to_size() < size) {
             // SAFETY: the reference is ours, and is not used again.
@@ -139,7 +139,7 @@ impl Mechanism for GlSharing {
                 remedy: "split it, or use the external-memory route",
             });
         }
-        Ok(Link { memory, gl, backing: None, sync: Sync::Driver })
+        Ok(BufferPair { memory, gl, backing: None, sync: SyncMethod::Driver })
     }
 
     fn acquire(&self, queue: &cl::Queue, objects: &[cl_mem]) -> Result<()> {
@@ -171,7 +171,7 @@ impl Mechanism for GlSharing {
     }
 }
 
-/// The OpenCL twin of `texture`, or `None` if the driver does not share its kind or format.
+/// The OpenCL image that shares `texture`, or `None` if the driver does not share its kind or format.
 #[allow(deprecated, reason = "the older calls are tried first, and their successor after them")]
 pub(in crate::interop) fn texture(
     interop: &Interop,
@@ -181,7 +181,7 @@ pub(in crate::interop) fn texture(
     interop.gl().finish();
     let (context, flags, target, name) =
         (interop.cl().raw(), access.flags(), texture.target(), texture.name().0.get());
-    // SAFETY: the context shares with the texture's, which is complete and outlives its twin.
+    // SAFETY: the context shares with the texture's, which is complete and outlives its OpenCL object.
     let (call, made) = unsafe {
         let older = match target {
             glow::TEXTURE_3D => (
@@ -204,14 +204,14 @@ pub(in crate::interop) fn texture(
     image(interop, call, made)
 }
 
-/// The OpenCL twin of `renderbuffer`, or `None` if the driver does not share its kind or format.
+/// The OpenCL image that shares `renderbuffer`, or `None` if the driver does not share its kind or format.
 pub(in crate::interop) fn renderbuffer(
     interop: &Interop,
     renderbuffer: &gl::Renderbuffer,
     access: Access,
 ) -> Result<Option<cl::Image>> {
     interop.gl().finish();
-    // SAFETY: the context shares with the renderbuffer's, which outlives its twin.
+    // SAFETY: the context shares with the renderbuffer's, which outlives its OpenCL object.
     let made = unsafe {
         sharing::create_from_gl_render_buffer(
             interop.cl().raw(),

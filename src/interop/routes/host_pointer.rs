@@ -7,8 +7,8 @@ use cl3::memory::{CL_MEM_USE_HOST_PTR, create_buffer};
 use cl3::types::cl_mem;
 
 use super::copy::Copying;
-use super::{Link, Mechanism, Opened, Sync};
-use crate::interop::proof::{BYTES, pattern};
+use super::{BufferPair, Mechanism, OpenedRoute, SyncMethod};
+use crate::interop::round_trip::{BYTES, pattern};
 use crate::interop::{Access, Interop};
 use crate::{Error, Result, cl, gl};
 
@@ -25,15 +25,15 @@ pub(super) fn check_device(device: &cl::Device) -> Result<()> {
     Err(Error::unavailable(format!("{} has memory of its own, so it would copy", info.name)))
 }
 
-pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
+pub(super) fn open(gl: &gl::Context, device: &cl::Device) -> Result<OpenedRoute> {
     let context = cl::Context::new(device)?;
-    prove_in_place(gl, &context)?;
+    verify_zero_copy(gl, &context)?;
     Ok((context, Box::new(HostPointer)))
 }
 
 /// A driver may keep a copy of host memory, and bring it up to date when the buffer is mapped.
 /// So data has to pass here with no mapping at all.
-fn prove_in_place(gl: &gl::Context, context: &cl::Context) -> Result<()> {
+fn verify_zero_copy(gl: &gl::Context, context: &cl::Context) -> Result<()> {
     let (gl_side, address) = gl::Buffer::persistent(gl, PAGE)?;
     check_alignment(context.device(), address)?;
     // SAFETY: `gl_side` holds a page at `address`, and is dropped after this and after the wait below.
@@ -96,17 +96,17 @@ unsafe fn wrap(
 }
 
 impl Mechanism for HostPointer {
-    fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link> {
+    fn create_buffer(&self, interop: &Interop, size: usize, access: Access) -> Result<BufferPair> {
         let padded = size.next_multiple_of(PAGE);
         let (gl, address) = gl::Buffer::persistent(interop.gl(), padded)?;
-        // OpenGL promises only 64 bytes, so one mapping may fall short where the proof's did not.
+        // OpenGL promises only 64 bytes, so one mapping may fall short where the first did not.
         if let Err(reason) = check_alignment(interop.cl().device(), address) {
             log::warn!("copying one buffer, since {reason}");
             drop(gl);
-            return Copying.link(interop, size, access);
+            return Copying.create_buffer(interop, size, access);
         }
-        // SAFETY: `gl` holds the memory, every scope ends with a wait, and the twin is released first.
+        // SAFETY: `gl` holds the memory, every scope ends with a wait, and the OpenCL object is released first.
         let memory = unsafe { wrap(interop.cl(), address, padded, access) }?;
-        Ok(Link { memory, gl, backing: None, sync: Sync::Map })
+        Ok(BufferPair { memory, gl, backing: None, sync: SyncMethod::Map })
     }
 }

@@ -16,18 +16,18 @@ use super::{Access, Interop, Route};
 use crate::{Error, Result, cl, gl};
 
 /// The two sides of some shared bytes.
-pub(super) struct Link {
+pub(super) struct BufferPair {
     /// A reference that the receiver has to release, before it drops the other fields.
     pub memory: cl_mem,
     pub gl: gl::Buffer,
     /// What has to outlive both.
     pub backing: Option<Box<dyn Any>>,
-    pub sync: Sync,
+    pub sync: SyncMethod,
 }
 
 /// How one side learns of the other's writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sync {
+pub(super) enum SyncMethod {
     /// By [`Mechanism::acquire`] and [`Mechanism::release`].
     Driver,
     /// By mapping and unmapping, which moves nothing.
@@ -38,9 +38,9 @@ pub(super) enum Sync {
 
 pub(super) trait Mechanism {
     /// Makes at least `size` shared bytes, with undefined contents.
-    fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link>;
+    fn create_buffer(&self, interop: &Interop, size: usize, access: Access) -> Result<BufferPair>;
 
-    /// Takes objects of [`Sync::Driver`], on a route that has such.
+    /// Takes objects of [`SyncMethod::Driver`], on a route that has such.
     fn acquire(&self, _queue: &cl::Queue, _objects: &[cl_mem]) -> Result<()> {
         Ok(())
     }
@@ -51,10 +51,10 @@ pub(super) trait Mechanism {
     }
 }
 
-type Opened = (cl::Context, Box<dyn Mechanism>);
+type OpenedRoute = (cl::Context, Box<dyn Mechanism>);
 
 /// Makes the OpenCL context that `route` needs.
-pub(super) fn open(route: Route, gl: &gl::Context, device: &cl::Device) -> Result<Opened> {
+pub(super) fn open(route: Route, gl: &gl::Context, device: &cl::Device) -> Result<OpenedRoute> {
     check_device(route, device)?;
     match route {
         Route::GlSharing => gl_sharing::open(gl, device),
@@ -93,7 +93,7 @@ mod external_memory {
         Err(Error::unavailable(REASON))
     }
 
-    pub(super) fn open(_: &gl::Context, _: &cl::Device) -> Result<super::Opened> {
+    pub(super) fn open(_: &gl::Context, _: &cl::Device) -> Result<super::OpenedRoute> {
         Err(Error::unavailable(REASON))
     }
 }

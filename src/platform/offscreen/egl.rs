@@ -54,7 +54,7 @@ pub(super) fn open(device: &Device) -> Result<gl::Context> {
 
 struct Surfaceless(PossiblyCurrentContext);
 
-impl gl::Native for Surfaceless {
+impl gl::NativeContext for Surfaceless {
     fn is_current(&self) -> bool {
         self.0.is_current()
     }

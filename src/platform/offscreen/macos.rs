@@ -47,7 +47,7 @@ fn check(action: &str, status: CGLError) -> Result<()> {
 
 struct Windowless(CGLContextObj);
 
-impl gl::Native for Windowless {
+impl gl::NativeContext for Windowless {
     fn is_current(&self) -> bool {
         // SAFETY: the call has no requirements.
         unsafe { cgl::CGLGetCurrentContext() == self.0 }
@@ -61,7 +61,7 @@ impl gl::Native for Windowless {
 
 impl Drop for Windowless {
     fn drop(&mut self) {
-        if gl::Native::is_current(self) {
+        if gl::NativeContext::is_current(self) {
             gl::Handles::release_current();
         }
         // SAFETY: the context is ours, and is current nowhere.

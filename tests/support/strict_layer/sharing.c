@@ -50,7 +50,7 @@ static Share *share_of(cl_mem memory) {
     return object ? object->share : NULL;
 }
 
-static cl_mem create_twin(cl_context context, cl_mem_flags flags, const GlObject *object,
+static cl_mem create_shared(cl_context context, cl_mem_flags flags, const GlObject *object,
                           cl_int *status) {
     if (object->type == CL_GL_OBJECT_BUFFER) {
         size_t wrap = fault("SHARED_SIZES_WRAP_AT");
@@ -87,7 +87,7 @@ static cl_mem share(cl_context context, cl_mem_flags flags, GlObject object, cl_
     if (injected) return refuse(injected, status);
     const char *problem = describe_gl_object(&object);
     if (problem) return refuse(violation(CL_INVALID_GL_OBJECT, "the shared object %s", problem), status);
-    cl_mem memory = create_twin(context, flags, &object, status);
+    cl_mem memory = create_shared(context, flags, &object, status);
     if (!memory) return NULL;
     Share *share = find(memory, MEMORY)->share = malloc(sizeof *share);
     *share = (Share){.object = object, .gl = owner->gl, .context = context, .flags = flags};

@@ -17,7 +17,7 @@ pub(super) fn pattern(seed: usize) -> Vec<u8> {
 
 /// Sends a buffer and a texture each way, twice. OpenCL's side is reached by copies on the device,
 /// which see what a kernel would and need no compiler.
-pub(super) fn round_trip(interop: &Interop) -> Result<()> {
+pub(super) fn verify(interop: &Interop) -> Result<()> {
     let context = interop.cl();
     let mut buffer = interop.buffer::<u8>(BYTES, Access::ReadWrite)?;
     let mut texture = interop.texture_2d(SIZE, FORMAT, Access::ReadWrite)?;
@@ -57,7 +57,7 @@ mod tests {
     use std::rc::Rc;
 
     use super::*;
-    use crate::interop::routes::{self, Link, Mechanism, Sync};
+    use crate::interop::routes::{self, BufferPair, Mechanism, SyncMethod};
     use crate::interop::{Inner, Options, Route};
     use crate::platform::Headless;
 
@@ -65,8 +65,16 @@ mod tests {
     struct Unconnected(Box<dyn Mechanism>);
 
     impl Mechanism for Unconnected {
-        fn link(&self, interop: &Interop, size: usize, access: Access) -> Result<Link> {
-            Ok(Link { sync: Sync::Driver, ..self.0.link(interop, size, access)? })
+        fn create_buffer(
+            &self,
+            interop: &Interop,
+            size: usize,
+            access: Access,
+        ) -> Result<BufferPair> {
+            Ok(BufferPair {
+                sync: SyncMethod::Driver,
+                ..self.0.create_buffer(interop, size, access)?
+            })
         }
     }
 
@@ -76,13 +84,13 @@ mod tests {
         let (gl, route) = (headless.interop().gl().clone(), Route::Copy);
         let (cl, copying) = routes::open(route, &gl, headless.interop().cl().device()).unwrap();
         let broken = Interop(Rc::new(Inner {
-            handing_over: Default::default(),
+            handover_time: Default::default(),
             cl,
             mechanism: Box::new(Unconnected(copying)),
             route,
             gl,
         }));
-        let message = round_trip(&broken).unwrap_err().to_string();
+        let message = verify(&broken).unwrap_err().to_string();
         assert!(message.starts_with("in the round trip of a buffer, OpenCL read"), "{message}");
     }
 }

@@ -18,15 +18,15 @@ use crate::Result;
 
 /// This crate's one reference to a context.
 #[derive(Debug)]
-pub(crate) struct Lifetime {
+pub(crate) struct ContextHandle {
     context: Handle,
     /// After the context, since its release ends them.
     _threads: DriverThreads,
 }
 
-impl Lifetime {
+impl ContextHandle {
     /// Makes a context. `properties` end in 0.
-    pub(super) fn begin(device: &Device, properties: &[isize]) -> Result<Self> {
+    pub(super) fn create(device: &Device, properties: &[isize]) -> Result<Self> {
         let create = || {
             cl3::context::create_context(&[device.raw()], properties.as_ptr(), None, null_mut())
                 .called("clCreateContext")
