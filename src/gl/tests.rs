@@ -23,10 +23,12 @@ fn clearing_reaches_every_byte() {
 fn a_buffer_that_does_not_fit_is_an_error_and_the_context_lives_on() {
     let context = context();
     let error = Buffer::new(&context, usize::MAX >> 8).err().unwrap();
-    assert!(
-        matches!(error, Error::Driver { code, .. } if code == glow::OUT_OF_MEMORY as i32),
-        "{error}"
-    );
+    // A software renderer takes this process's memory, which is checked before the driver is asked.
+    let is_refused = match context.is_software() {
+        true => matches!(error, Error::TooLarge { .. }),
+        false => matches!(error, Error::Driver { code, .. } if code == glow::OUT_OF_MEMORY as i32),
+    };
+    assert!(is_refused, "{error}");
     assert_eq!(Buffer::from_bytes(&context, &[1, 2]).unwrap().read(1, 1).unwrap(), [2]);
 }
 
