@@ -14,7 +14,7 @@ fn assert_restores(scene: &Scene, effect: Option<&Scene>) {
     let mut run = |world: &mut World, frames: u64| {
         let mut events = Vec::new();
         for _ in 0..frames {
-            if let Some(effect) = effect.filter(|_| world.frame() % 3 == 0) {
+            if let Some(effect) = effect.filter(|_| world.frame().is_multiple_of(3)) {
                 world.spawn(effect, Vec3::Y * 0.01 * world.frame() as f32).unwrap();
             }
             world.step().unwrap();
