@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::input::mistake;
+use super::input::file_error;
 use super::{Grid, read_bytes};
 use crate::Result;
 
@@ -42,14 +42,14 @@ pub(crate) fn read_heights(path: &Path) -> Result<Grid<f32>> {
 
 fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
     let broken = |cause: ImageError| {
-        mistake(path, format!("the picture is damaged ({cause}); copy or export it again"))
+        file_error(path, format!("the picture is damaged ({cause}); copy or export it again"))
     };
     let format = match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => {
-            return Err(mistake(path, "the picture is truncated; copy or export it again"));
+            return Err(file_error(path, "the picture is truncated; copy or export it again"));
         }
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
-        _ => return Err(mistake(path, "this is not a PNG or JPEG picture; export it as one")),
+        _ => return Err(file_error(path, "this is not a PNG or JPEG picture; export it as one")),
     };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(Limits::default());
@@ -58,7 +58,7 @@ fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
     if width.max(height) > MAX_SIDE || width.min(height) == 0 {
         let message =
             format!("the picture is {width}x{height}; resize it to 1 to {MAX_SIDE} pixels a side");
-        return Err(mistake(path, message));
+        return Err(file_error(path, message));
     }
     let orientation = decoder.orientation().map_err(broken)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(broken)?;

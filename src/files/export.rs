@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::{Vec3, Vec4};
 
-use super::input::{extension, mistake};
+use super::input::{extension, file_error};
 use super::srgb::linear_to_srgb;
 use crate::{Result, atomic_file};
 
@@ -72,7 +72,7 @@ pub fn save_particles(path: impl AsRef<Path>, particles: &[Particle]) -> Result<
     match extension(path).as_str() {
         "csv" => atomic_file::write(path, |out| write_csv(out, &in_id_order())),
         "ply" => atomic_file::write(path, |out| write_ply(out, &in_id_order())),
-        _ => Err(mistake(path, "particles are saved as .csv or .ply; end the name with one")),
+        _ => Err(file_error(path, "particles are saved as .csv or .ply; end the name with one")),
     }
 }
 

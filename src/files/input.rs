@@ -39,19 +39,19 @@ pub(super) fn open(path: &Path, limit_bytes: u64) -> Result<Take<File>> {
     let metadata = std::fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
-        return Err(mistake(path, format!("this is {kind}; name an ordinary file")));
+        return Err(file_error(path, format!("this is {kind}; name an ordinary file")));
     }
     let size = metadata.len();
     if size > limit_bytes {
         let message =
             format!("the file has {size} bytes and the limit is {limit_bytes}; use a smaller one");
-        return Err(mistake(path, message));
+        return Err(file_error(path, message));
     }
     Ok(File::open(path).map_err(unreadable)?.take(size))
 }
 
-/// A mistake in the file as a whole.
-pub(super) fn mistake(path: &Path, message: impl Into<String>) -> Error {
+/// An error in the file as a whole.
+pub(super) fn file_error(path: &Path, message: impl Into<String>) -> Error {
     Error::input(Place::named(path), message)
 }
 
@@ -86,7 +86,7 @@ impl<'a> Input<'a> {
         let file = open(path, limit_bytes)?;
         let size = file.limit();
         if size == 0 {
-            return Err(mistake(path, "the file is empty; save or copy it again"));
+            return Err(file_error(path, "the file is empty; save or copy it again"));
         }
         // A file with no byte-order mark passes through untouched.
         let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
@@ -99,7 +99,7 @@ impl<'a> Input<'a> {
         let found = self.fill_line().map_err(|cause| Error::file("read", self.path, cause))?;
         self.line += usize::from(found);
         if self.bytes.len() > MAX_LINE_BYTES {
-            return Err(self.mistake(format!(
+            return Err(self.error(format!(
                 "this line is over {MAX_LINE_BYTES} bytes; check that the file is text, with a \
                  line for each row"
             )));
@@ -131,12 +131,12 @@ impl<'a> Input<'a> {
         Ok(true)
     }
 
-    /// A mistake on the line last read.
-    pub fn mistake(&self, message: impl Into<String>) -> Error {
-        self.mistake_at(self.line, message)
+    /// An error on the line last read.
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        self.error_at(self.line, message)
     }
 
-    pub fn mistake_at(&self, line: usize, message: impl Into<String>) -> Error {
+    pub fn error_at(&self, line: usize, message: impl Into<String>) -> Error {
         Error::input(Place::line(self.path, line), message)
     }
 }

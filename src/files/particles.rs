@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cloud::PointCloud;
-use super::input::{Input, extension, mistake};
+use super::input::{Input, extension, file_error};
 use super::{ply, table, unsupported};
 use crate::Result;
 
@@ -28,7 +28,9 @@ pub(crate) fn read_particles(path: &Path, columns: Option<&[String]>) -> Result<
     let is_ply = first_line.trim() == "ply" || extension(path) == "ply";
     let input = Input::open(path, MAX_FILE_BYTES)?;
     match columns {
-        Some(_) if is_ply => Err(mistake(path, "a PLY file names its columns; remove `columns`")),
+        Some(_) if is_ply => {
+            Err(file_error(path, "a PLY file names its columns; remove `columns`"))
+        }
         None if is_ply => ply::read(input),
         _ => table::read(input, columns),
     }

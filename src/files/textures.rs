@@ -38,10 +38,10 @@ macro_rules! generated {
     };
 }
 
-type Maker = fn() -> Arc<SpriteSheet>;
+type SheetGenerator = fn() -> Arc<SpriteSheet>;
 
 /// The generated textures. Each is made once, and each flipbook loops.
-pub(crate) const GENERATED_SHEETS: [(&str, Maker); 7] = generated! {
+pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 7] = generated! {
     "smoke": [6, 4], 192, puff::smoke;
     "flame": [6, 4], 192, |side, time| paint(side, |x, y| shapes::flame(x, y, time));
     "fireball": [6, 4], 192, puff::fireball;

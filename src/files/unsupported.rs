@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::input::{extension, mistake, open};
+use super::input::{extension, file_error, open};
 use crate::{Error, Result};
 
 /// Enough for every signature, and to tell text from binary data.
@@ -84,7 +84,7 @@ pub(super) fn refuse(path: &Path) -> Result<()> {
     let read = open(path, u64::MAX)?.take(START_BYTES).read_to_end(&mut start);
     read.map_err(|cause| Error::file("read", path, cause))?;
     let format = identify(&start, of_extension(&extension(path)));
-    format.map_or(Ok(()), |format| Err(mistake(path, format.advice())))
+    format.map_or(Ok(()), |format| Err(file_error(path, format.advice())))
 }
 
 /// The format of a file that begins with `start`. Its name counts only where its bytes do not tell.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::input::{extension, mistake};
+use super::input::{extension, file_error};
 use super::number::{narrow, parse_finite};
 use super::{Grid, read_bytes, read_text};
 use crate::{Error, Place, Result};
@@ -20,8 +20,8 @@ const MAX_VECTORS: usize = 1 << 26;
 pub(crate) fn read_vector_field(path: &Path) -> Result<Grid<Vec3>> {
     match extension(path).as_str() {
         "fga" => parse_fga(path, &read_text(path, MAX_FILE_BYTES)?),
-        "vf" => parse_vf(&read_bytes(path, MAX_FILE_BYTES)?).map_err(|why| mistake(path, why)),
-        _ => Err(mistake(path, "vector fields are read from .fga and .vf; export it as one")),
+        "vf" => parse_vf(&read_bytes(path, MAX_FILE_BYTES)?).map_err(|why| file_error(path, why)),
+        _ => Err(file_error(path, "vector fields are read from .fga and .vf; export it as one")),
     }
 }
 

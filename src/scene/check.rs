@@ -4,18 +4,18 @@ use std::convert::identity;
 use std::fmt::{Display, LowerExp};
 use std::path::PathBuf;
 
-pub(crate) type Checked = Result<(), Mistake>;
+pub(crate) type Checked = Result<(), KeyError>;
 
 /// A wrong value, and the keys that lead to it.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct KeyError {
     /// Such as `system.0.emit.rate`.
     pub key: String,
     /// Reads on from the key's name: "must be at least 0".
     pub problem: String,
 }
 
-impl Mistake {
+impl KeyError {
     pub fn new(problem: impl Into<String>) -> Self {
         Self { key: String::new(), problem: problem.into() }
     }
@@ -33,7 +33,7 @@ impl Mistake {
 
 /// Blames `key` unless `condition` holds.
 pub(crate) fn require(condition: bool, key: impl Display, problem: impl Into<String>) -> Checked {
-    if condition { Ok(()) } else { Err(Mistake::new(problem).under(key)) }
+    if condition { Ok(()) } else { Err(KeyError::new(problem).under(key)) }
 }
 
 /// The least and the most that a number may be.
@@ -72,7 +72,7 @@ fn within(number: f64, shown: impl Display, limits: Limits, rounded: fn(f64) -> 
     };
     // A file's number is never infinite, but may have been too large for 32 bits.
     let shown = if number.is_infinite() { "far beyond that".into() } else { shown.to_string() };
-    Err(Mistake::new(format!("{problem}, and is {shown}")))
+    Err(KeyError::new(format!("{problem}, and is {shown}")))
 }
 
 /// A number as a person types it: 2, 0.05 or 1e15.
@@ -122,7 +122,7 @@ impl<T: Check> Check for Option<T> {
 impl<T: Check> Check for [T] {
     fn check(&self, limits: Limits) -> Checked {
         let mut items = self.iter().enumerate();
-        items.try_for_each(|(index, item)| item.check(limits).map_err(|m| m.under(index)))
+        items.try_for_each(|(index, item)| item.check(limits).map_err(|error| error.under(index)))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::check::{Check, Checked, Limits, Mistake, require};
-use super::{Coupling, Interaction, Numbers, System};
+use super::check::{Check, Checked, KeyError, Limits, require};
+use super::{Coupling, Interaction, Numbers};
 use crate::layout::{self, Scalar, Type};
 
 /// Values by name.
@@ -31,20 +31,23 @@ impl Numbers {
 impl Check for Named {
     fn check(&self, limits: Limits) -> Checked {
         self.iter().try_for_each(|(name, value)| {
-            let unfit = |why| Mistake::new(format!("cannot be a name in code: {why}")).under(name);
+            let unfit = |why| KeyError::new(format!("cannot be a name in code: {why}")).under(name);
             layout::check_name(name).map_err(unfit)?;
             require(
                 !TAKEN.contains(&name.as_str()),
                 name,
                 "is one of the engine's own fields; choose another name",
             )?;
-            value.check(limits).map_err(|mistake| mistake.under(name))
+            value.check(limits).map_err(|error| error.under(name))
         })
     }
 }
 
-pub(super) fn rules(system: &System) -> Checked {
-    let System { parameters, attributes, .. } = system;
+pub(super) fn rules(
+    parameters: &Named,
+    attributes: &Named,
+    interaction: Option<&Interaction>,
+) -> Checked {
     require(
         parameters.len() <= MAX_PARAMETERS,
         "parameters",
@@ -55,7 +58,7 @@ pub(super) fn rules(system: &System) -> Checked {
         "attributes",
         format!("may have at most {MAX_ATTRIBUTES} names"),
     )?;
-    let coupling = system.interaction.as_ref().map(Interaction::coupling);
+    let coupling = interaction.map(Interaction::coupling);
     require(
         !attributes.contains_key("pull") || coupling.is_none_or(|it| it == Coupling::Position),
         "attributes.pull",

@@ -102,7 +102,7 @@ pub struct Scene {
     #[serde(skip)]
     pub(crate) scale: f64,
     #[serde(skip)]
-    origin: Arc<Origin>,
+    source: Arc<SceneSource>,
     /// Holds the files that a program has given.
     #[serde(skip)]
     given_files: Vec<Arc<tempfile::TempDir>>,
@@ -111,7 +111,7 @@ pub struct Scene {
 /// Where a scene came from.
 #[derive(Debug, Default)]
 #[cfg_attr(not(feature = "window"), allow(dead_code))]
-pub(crate) struct Origin {
+pub(crate) struct SceneSource {
     /// As messages show it.
     pub name: String,
     pub file: Option<PathBuf>,
@@ -127,6 +127,11 @@ pub(crate) struct Origin {
     warned: Mutex<HashSet<String>>,
 }
 
+/// What the system at `index` is called when it has no `name`.
+fn default_system_name(index: usize) -> String {
+    format!("system{index}")
+}
+
 impl Default for Scene {
     fn default() -> Self {
         Self {
@@ -140,7 +145,7 @@ impl Default for Scene {
             test: None,
             system: Vec::new(),
             scale: 1.0,
-            origin: Arc::default(),
+            source: Arc::default(),
             given_files: Vec::new(),
         }
     }
@@ -183,7 +188,7 @@ impl Scene {
         Self::parse_named("inline scene", text)
     }
 
-    /// As [`parse`](Self::parse), and mistakes are reported under `name`. For `include_str!`.
+    /// As [`parse`](Self::parse), and errors are reported under `name`. For `include_str!`.
     ///
     /// ```
     /// let error = emberglow::Scene::parse_named("fire.toml", "version = 1\ndt = 0").unwrap_err();
@@ -198,7 +203,7 @@ impl Scene {
     pub fn scale_counts(&mut self, factor: f64) -> Result<()> {
         let scale = self.scale * factor;
         let wrong = |problem| Error::input(Place::named("--scale"), format!("the scale {problem}"));
-        scale.check(Limits(POSITIVE.0, 1e9)).map_err(|mistake| wrong(mistake.problem))?;
+        scale.check(Limits(POSITIVE.0, 1e9)).map_err(|error| wrong(error.problem))?;
         self.scale = scale;
         Ok(())
     }
@@ -242,7 +247,7 @@ impl Scene {
                 format!("write `version = {VERSION}`; a later version needs a newer Emberglow");
             return Err(Error::input(version.place.clone(), message));
         }
-        let origin = Arc::new(Origin {
+        let source = Arc::new(SceneSource {
             name: name.into(),
             file: file.map(Into::into),
             text: text.into(),
@@ -252,27 +257,27 @@ impl Scene {
             poses: ExactPose::of_systems(&root),
             warned: Mutex::default(),
         });
-        let scene = Self { origin, ..read::read(&root)? };
+        let scene = Self { source, ..read::read(&root)? };
         scene.check_values()?;
         scene.report_cycles();
         Ok(scene)
     }
 
     #[cfg(feature = "window")]
-    pub(crate) fn origin(&self) -> &Origin {
-        &self.origin
+    pub(crate) fn origin(&self) -> &SceneSource {
+        &self.source
     }
 
     /// Logs a warning, unless this scene or a copy of it has given one on that `subject`.
     fn warn_once(&self, subject: &str, message: std::fmt::Arguments) {
-        let mut warned = self.origin.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warned = self.source.warned.lock().unwrap_or_else(PoisonError::into_inner);
         if warned.insert(subject.into()) {
             log::warn!("{message}");
         }
     }
 
     fn check_values(&self) -> Result<()> {
-        self.rules().map_err(|mistake| Error::input(self.place(&mistake.key), mistake.message()))
+        self.rules().map_err(|error| Error::input(self.place(&error.key), error.message()))
     }
 
     fn rules(&self) -> Checked {
@@ -287,7 +292,7 @@ impl Scene {
             ("system", &self.system, ANY),
         ];
         for (key, value, limits) in values {
-            value.check(limits).map_err(|mistake| mistake.under(key))?;
+            value.check(limits).map_err(|error| error.under(key))?;
         }
         let names = self.system_names();
         let step = self.dt / f64::from(self.substeps);
@@ -302,7 +307,7 @@ impl Scene {
             let problem = "repeats over 100 times in a step; lower `dt`, or use `rate`";
             require(periods.all(|period| step / period <= 100.0), key("emit"), problem)?;
         }
-        nbody_rules(self)?;
+        system::nbody::rules(self)?;
         parent::rules(self)
     }
 
@@ -314,7 +319,7 @@ impl Scene {
     /// Where `key`, such as `system.0.emit.rate`, was given, or else the nearest table that was.
     pub(crate) fn place(&self, mut key: &str) -> Place {
         loop {
-            match self.origin.places.get(key) {
+            match self.source.places.get(key) {
                 Some(place) => return place.clone(),
                 None if key.is_empty() => return Place::named("scene"),
                 None => key = key.rsplit_once('.').map_or("", |(parent, _)| parent),

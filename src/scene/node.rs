@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::System;
+use super::default_system_name;
 use crate::{Error, Place, Result};
 
 #[derive(Clone, Debug)]
@@ -134,7 +134,7 @@ impl Node {
             }
             Value::List(items) => {
                 let label = |(index, item): (usize, &Self)| match item.label() {
-                    None if name == "system" => System::default().name_at(index),
+                    None if name == "system" => default_system_name(index),
                     label => label.unwrap_or_default().to_owned(),
                 };
                 let labels: Vec<_> = items.iter().enumerate().map(label).collect();

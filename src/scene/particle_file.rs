@@ -22,17 +22,17 @@ impl Scene {
     pub(crate) fn around_particles(path: &Path, overrides: &[String]) -> Result<Self> {
         let unreadable = |cause| Error::file("read", path, cause);
         let is_large = path.metadata().map_err(unreadable)?.len() > SPRITE_FILE_BYTES;
-        let look = if is_large { "mode = \"points\"" } else { "blend = \"alpha\"" };
+        let draw = if is_large { "mode = \"points\"" } else { "blend = \"alpha\"" };
         let file = std::path::absolute(path).map_err(unreadable)?;
         let file = toml::Value::from(&*file.to_string_lossy());
         let text = format!(
             "version = 1\n\n[camera]\nturntable = 40\n\n[[system]]\n\n[system.emit]\nfile = {file}\n\
-             center = true\n\n[system.draw]\n{look}\n"
+             center = true\n\n[system.draw]\n{draw}\n"
         );
         let mut scene = Self::read(&path.display().to_string(), &text, None, overrides)?;
         // The lines of this text are not those of the file that it is named after.
-        if let Some(origin) = std::sync::Arc::get_mut(&mut scene.origin) {
-            origin.places.values_mut().for_each(|place| place.line = None);
+        if let Some(source) = std::sync::Arc::get_mut(&mut scene.source) {
+            source.places.values_mut().for_each(|place| place.line = None);
         }
         Ok(scene)
     }

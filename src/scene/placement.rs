@@ -57,7 +57,7 @@ impl Scene {
     /// For `cloud`, which is the file of the system at `index`.
     pub(crate) fn file_transform(&self, index: usize, cloud: &PointCloud) -> FileTransform {
         let emit = &self.system[index].emit;
-        let exact = self.origin.poses.get(index).copied().unwrap_or_default();
+        let exact = self.source.poses.get(index).copied().unwrap_or_default();
         let [x, y, z] = refined(emit.rotation, exact.rotation).to_array().map(f64::to_radians);
         FileTransform {
             pivot: if emit.center { cloud.center() } else { DVec3::ZERO },

@@ -9,8 +9,8 @@ use super::node::{Node, Value, excerpt};
 use crate::{Error, Place, Result};
 
 pub(super) fn read<T: DeserializeOwned>(root: &Node) -> Result<T> {
-    T::deserialize(Reader { key: "the scene", node: root })
-        .map_err(|fault| Error::input(fault.place.unwrap_or(root.place.clone()), fault.message))
+    T::deserialize(NodeDeserializer { key: "the scene", node: root })
+        .map_err(|error| Error::input(error.place.unwrap_or(root.place.clone()), error.message))
 }
 
 /// "did you mean `x`?" where a choice is close to `given`, and otherwise all the choices.
@@ -25,37 +25,37 @@ pub(crate) fn suggest(given: &str, choices: &[&str]) -> String {
 }
 
 #[derive(Debug)]
-struct Fault {
+struct ReadError {
     message: String,
     place: Option<Place>,
 }
 
-impl Display for Fault {
+impl Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for ReadError {}
 
-impl de::Error for Fault {
+impl de::Error for ReadError {
     fn custom<T: Display>(message: T) -> Self {
         Self { message: message.to_string(), place: None }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct NodeDeserializer<'a> {
     key: &'a str,
     node: &'a Node,
 }
 
-impl<'a> Reader<'a> {
-    fn fault(self, message: String) -> Fault {
-        Fault { message, place: Some(self.node.place.clone()) }
+impl<'a> NodeDeserializer<'a> {
+    fn error(self, message: String) -> ReadError {
+        ReadError { message, place: Some(self.node.place.clone()) }
     }
 
-    fn must_be(self, wanted: impl Display) -> Fault {
+    fn must_be(self, wanted: impl Display) -> ReadError {
         let found = match &self.node.value {
             Value::Bool(value) => value.to_string(),
             Value::Integer(value) => value.to_string(),
@@ -64,18 +64,21 @@ impl<'a> Reader<'a> {
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
         };
-        self.fault(format!("`{}` must be {wanted}, and is {found}", self.key))
+        self.error(format!("`{}` must be {wanted}, and is {found}", self.key))
     }
 
     /// Hands this value to `seed`. A type that refuses it says only "must be ...".
-    fn give<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self).map_err(|fault| match fault.place {
-            Some(_) => fault,
-            None => self.fault(format!("`{}` {}", self.key, fault.message)),
+    fn deserialize_with<'de, S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<S::Value, ReadError> {
+        seed.deserialize(self).map_err(|error| match error.place {
+            Some(_) => error,
+            None => self.error(format!("`{}` {}", self.key, error.message)),
         })
     }
 
-    fn number(self) -> Result<f64, Fault> {
+    fn number(self) -> Result<f64, ReadError> {
         match self.node.value {
             Value::Integer(value) => Ok(value as f64),
             Value::Float(value) if value.is_finite() => Ok(value),
@@ -84,7 +87,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn whole_number(self, most: u64) -> Result<u64, Fault> {
+    fn whole_number(self, most: u64) -> Result<u64, ReadError> {
         let whole = match self.node.value {
             Value::Integer(value) => Some(value),
             Value::Float(value) if value.fract() == 0.0 => Some(value as i128),
@@ -97,70 +100,70 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn one_of(self, words: &'static [&'static str]) -> Result<&'static str, Fault> {
+    fn one_of(self, words: &'static [&'static str]) -> Result<&'static str, ReadError> {
         let Value::Text(given) = &self.node.value else {
             return Err(self.must_be(format!("one of \"{}\"", words.join("\", \""))));
         };
         let word = words.iter().find(|word| word.eq_ignore_ascii_case(given));
         word.copied().ok_or_else(|| {
             let (key, advice) = (self.key, suggest(given, words));
-            self.fault(format!("unknown {key} `{}`; {advice}", excerpt(given)))
+            self.error(format!("unknown {key} `{}`; {advice}", excerpt(given)))
         })
     }
 
-    fn items(self, items: &'a [Node]) -> Items<'a> {
-        Items { key: self.key, items: items.iter() }
+    fn items(self, items: &'a [Node]) -> ListAccess<'a> {
+        ListAccess { key: self.key, items: items.iter() }
     }
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Fault;
+impl<'de> Deserializer<'de> for NodeDeserializer<'_> {
+    type Error = ReadError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.value {
             Value::Bool(value) => visitor.visit_bool(*value),
             Value::Integer(_) | Value::Float(_) => visitor.visit_f64(self.number()?),
             Value::Text(text) => visitor.visit_str(text),
             Value::List(items) => visitor.visit_seq(self.items(items)),
-            Value::Table(entries) => visitor.visit_map(Entries(entries)),
+            Value::Table(entries) => visitor.visit_map(TableAccess(entries)),
         }
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.node.value {
             Value::Bool(value) => visitor.visit_bool(value),
             _ => Err(self.must_be("true or false")),
         }
     }
 
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         self.deserialize_f64(visitor)
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_f64(self.number()?)
     }
 
-    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_u64(self.whole_number(u32::MAX.into())?)
     }
 
-    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_u64(self.whole_number(u64::MAX)?)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.value {
             Value::Text(text) => visitor.visit_str(text),
             _ => Err(self.must_be("text in quotes")),
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.value {
             Value::List(items) => visitor.visit_seq(self.items(items)),
             Value::Table(_) => Err(self.must_be("a list (write its heading in double brackets)")),
@@ -168,16 +171,20 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, ReadError> {
         match &self.node.value {
             Value::List(items) if items.len() == len => visitor.visit_seq(self.items(items)),
             _ => Err(self.must_be(format!("a list of {len} numbers"))),
         }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match &self.node.value {
-            Value::Table(entries) => visitor.visit_map(Entries(entries)),
+            Value::Table(entries) => visitor.visit_map(TableAccess(entries)),
             Value::List(_) => Err(self.must_be("a table (write its heading in single brackets)")),
             _ => Err(self.must_be("a table")),
         }
@@ -188,12 +195,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         keys: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         if let Value::Table(entries) = &self.node.value
             && let Some((key, node)) = entries.iter().find(|(key, _)| !keys.contains(&key.as_str()))
         {
             let message = format!("unknown key `{}`; {}", excerpt(key), suggest(key, keys));
-            return Err(Reader { key, node }.fault(message));
+            return Err(NodeDeserializer { key, node }.error(message));
         }
         self.deserialize_map(visitor)
     }
@@ -204,25 +211,25 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         words: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         let (word, rest) = match (&self.node.value, self.node.get("type")) {
             (Value::Table(entries), Some(node)) => (
-                Reader { key: "type", node }.one_of(words)?,
+                NodeDeserializer { key: "type", node }.one_of(words)?,
                 entries.iter().filter(|(key, _)| key != "type").cloned().collect(),
             ),
             (Value::Table(_), None) => {
                 let words = words.join("\", \"");
                 return Err(
-                    self.fault(format!("`{}` needs a `type`: one of \"{words}\"", self.key))
+                    self.error(format!("`{}` needs a `type`: one of \"{words}\"", self.key))
                 );
             }
             _ => (self.one_of(words)?, Vec::new()),
         };
         let table = Node { value: Value::Table(rest), place: self.node.place.clone() };
-        visitor.visit_enum(MapAccessDeserializer::new(Entries(&[(word.into(), table)])))
+        visitor.visit_enum(MapAccessDeserializer::new(TableAccess(&[(word.into(), table)])))
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_unit()
     }
 
@@ -232,39 +239,42 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 }
 
-struct Items<'a> {
+struct ListAccess<'a> {
     key: &'a str,
     items: std::slice::Iter<'a, Node>,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Fault;
+impl<'de> de::SeqAccess<'de> for ListAccess<'_> {
+    type Error = ReadError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        self.items.next().map(|node| Reader { key: self.key, node }.give(seed)).transpose()
+    ) -> Result<Option<S::Value>, ReadError> {
+        self.items
+            .next()
+            .map(|node| NodeDeserializer { key: self.key, node }.deserialize_with(seed))
+            .transpose()
     }
 }
 
-struct Entries<'a>(&'a [(String, Node)]);
+struct TableAccess<'a>(&'a [(String, Node)]);
 
-impl<'de> de::MapAccess<'de> for Entries<'_> {
-    type Error = Fault;
+impl<'de> de::MapAccess<'de> for TableAccess<'_> {
+    type Error = ReadError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        let key: Option<StrDeserializer<Fault>> =
+    ) -> Result<Option<S::Value>, ReadError> {
+        let key: Option<StrDeserializer<ReadError>> =
             self.0.first().map(|(key, _)| key.as_str().into_deserializer());
         key.map(|key| seed.deserialize(key)).transpose()
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
         let (key, node) =
             self.0.split_off_first().ok_or_else(|| de::Error::custom("has no value"))?;
-        Reader { key, node }.give(seed)
+        NodeDeserializer { key, node }.deserialize_with(seed)
     }
 }

@@ -1,5 +1,8 @@
 //! `[[system]]`: one kind of particle.
 
+mod fluid;
+pub(super) mod nbody;
+
 use std::path::PathBuf;
 
 use super::check::{Checked, POSITIVE, at_most, has_direction, require};
@@ -44,7 +47,7 @@ table! {
 impl System {
     /// The name of the system at `index` in its scene.
     pub(crate) fn name_at(&self, index: usize) -> String {
-        self.name.clone().unwrap_or_else(|| format!("system{index}"))
+        self.name.clone().unwrap_or_else(|| super::default_system_name(index))
     }
 
     /// What `emit.orbit` goes around.
@@ -63,8 +66,8 @@ fn system_rules(system: &System) -> Checked {
     let is_repeated = (1..system.report.len())
         .any(|index| system.report[..index].contains(&system.report[index]));
     require(!is_repeated, "report", "has a word twice; remove one")?;
-    super::custom::rules(system)?;
-    super::fluid_rules(system)?;
+    super::custom::rules(&system.parameters, &system.attributes, system.interaction.as_ref())?;
+    fluid::rules(system)?;
     let has_centre = system.first_attractor().is_some_and(|attractor| attractor.strength > 0.0);
     let problem = "needs a force of type \"attractor\", with a strength above 0";
     require(system.emit.orbit.is_none() || has_centre, "emit.orbit", problem)

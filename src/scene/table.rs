@@ -32,7 +32,7 @@ macro_rules! table {
                 $({
                     let limits = [$($limits,)? $crate::scene::check::ANY][0];
                     $crate::scene::check::Check::check(&self.$key, limits)
-                        .map_err(|mistake| mistake.under(stringify!($key)))?;
+                        .map_err(|error| error.under(stringify!($key)))?;
                 })*
                 $($rules(self)?;)?
                 Ok(())

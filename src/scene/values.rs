@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value, json};
 
-use super::check::{Check, Checked, Limits, Mistake, NOT_NEGATIVE, SHARE, typed};
+use super::check::{Check, Checked, KeyError, Limits, NOT_NEGATIVE, SHARE, typed};
 use super::node::excerpt;
 use crate::files::srgb_to_linear;
 use crate::{Error, Place};
@@ -234,7 +234,7 @@ impl Check for Between {
         let Self { min, max } = *self;
         [min, max].check(limits)?;
         if min > max {
-            return Err(Mistake::new(format!("is [min, max], so write [{max}, {min}]")));
+            return Err(KeyError::new(format!("is [min, max], so write [{max}, {min}]")));
         }
         Ok(())
     }
@@ -244,7 +244,7 @@ impl Check for Numbers {
     fn check(&self, limits: Limits) -> Checked {
         match self.0.len() {
             1..=4 => self.0.check(limits),
-            len => Err(Mistake::new(format!("must have 1 to 4 numbers, and has {len}"))),
+            len => Err(KeyError::new(format!("must have 1 to 4 numbers, and has {len}"))),
         }
     }
 }
@@ -253,20 +253,20 @@ impl Check for Color {
     fn check(&self, _: Limits) -> Checked {
         self.0.check(NOT_NEGATIVE)?;
         let problem =
-            |mistake: Mistake| Mistake::new(format!("has an alpha that {}", mistake.problem));
+            |error: KeyError| KeyError::new(format!("has an alpha that {}", error.problem));
         self.0[3].check(SHARE).map_err(problem)
     }
 }
 
 fn check_keys<T: Check>(keys: &[(f32, T)], limits: Limits) -> Checked {
     if !(1..=MAX_KEYS).contains(&keys.len()) {
-        return Err(Mistake::new(format!(
+        return Err(KeyError::new(format!(
             "must have 1 to {MAX_KEYS} keys, and has {}",
             keys.len()
         )));
     }
     if !keys.is_sorted_by_key(|key| key.0) || keys.iter().any(|key| key.0.check(SHARE).is_err()) {
-        return Err(Mistake::new("must have its keys in order, at places from 0 to 1"));
+        return Err(KeyError::new("must have its keys in order, at places from 0 to 1"));
     }
     keys.iter().try_for_each(|(_, value)| value.check(limits))
 }

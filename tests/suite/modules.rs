@@ -108,15 +108,9 @@ fn an_upward_use_is_found_however_it_is_spelt() {
 
 #[test]
 fn no_files_import_each_other_in_a_circle_but_a_module_and_its_children() {
-    const NOT_YET_COVERED: &[&str] =
-        &["app", "capture", "files", "render", "scene", "sim", "world"];
     let read = |path: &Path| fs::read_to_string(path).ok();
-    let is_covered = |circle: &String| {
-        !NOT_YET_COVERED.iter().any(|module| circle.starts_with(&format!("src/{module}/")))
-    };
     let roots = ["src/lib.rs", "src/main.rs"].into_iter();
-    let circles = roots.flat_map(|root| imports::circles(root.as_ref(), &read));
-    let circles = Vec::from_iter(circles.filter(is_covered));
+    let circles = Vec::from_iter(roots.flat_map(|root| imports::circles(root.as_ref(), &read)));
     assert!(circles.is_empty(), "files import each other in a circle:\n{}", circles.join("\n"));
 }
 

@@ -11,7 +11,7 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 pub(crate) use self::distance::DistanceField;
-use super::input::{extension, mistake};
+use super::input::{extension, file_error};
 use crate::Result;
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -56,7 +56,7 @@ pub(super) fn read_mesh_and_warnings(path: &Path) -> Result<(Mesh, Vec<String>)>
         "obj" => obj::read(path)?,
         "gltf" | "glb" => gltf::read(path)?,
         _ => {
-            return Err(mistake(
+            return Err(file_error(
                 path,
                 "meshes are read from .obj, .gltf and .glb; export it as one",
             ));
@@ -65,7 +65,10 @@ pub(super) fn read_mesh_and_warnings(path: &Path) -> Result<(Mesh, Vec<String>)>
     let warnings = std::mem::take(&mut faces.warnings);
     let mesh = faces.into_mesh();
     if mesh.triangles.is_empty() {
-        return Err(mistake(path, "there is no triangle with an area; export a mesh with faces"));
+        return Err(file_error(
+            path,
+            "there is no triangle with an area; export a mesh with faces",
+        ));
     }
     Ok((mesh, warnings))
 }

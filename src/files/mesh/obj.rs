@@ -23,7 +23,7 @@ pub(super) fn read(path: &Path) -> Result<Faces> {
             text.extend([" ", more.split('#').next().unwrap_or_default()]);
         }
         text.make_ascii_lowercase();
-        reader.add(&text).map_err(|why| input.mistake(why))?;
+        reader.add(&text).map_err(|why| input.error(why))?;
     }
     Ok(reader.faces)
 }

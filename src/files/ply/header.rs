@@ -14,7 +14,7 @@ pub(super) enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum NumberKind {
     Signed,
     Unsigned,
     Float,
@@ -22,7 +22,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy)]
 pub(super) struct NumberType {
-    pub kind: Kind,
+    pub kind: NumberKind,
     pub bytes: usize,
 }
 
@@ -45,7 +45,7 @@ pub(super) fn read(input: &mut Input) -> Result<(Format, Vec<Element>)> {
     let mut text = String::new();
     while input.next_line(&mut text)? && text.trim().is_empty() {}
     if !text.trim().eq_ignore_ascii_case("ply") {
-        return Err(input.mistake("a PLY file starts with `ply`; if this is a table, call it .csv"));
+        return Err(input.error("a PLY file starts with `ply`; if this is a table, call it .csv"));
     }
     let mut format = None;
     let mut elements: Vec<Element> = Vec::new();
@@ -58,27 +58,27 @@ pub(super) fn read(input: &mut Input) -> Result<(Format, Vec<Element>)> {
             ["format", "ascii", ..] => format = Some(Format::Ascii),
             ["format", "binary_little_endian", ..] => format = Some(Format::LittleEndian),
             ["format", "binary_big_endian", ..] => format = Some(Format::BigEndian),
-            ["format", ..] => return Err(input.mistake(format!("unknown format; {FORMATS}"))),
+            ["format", ..] => return Err(input.error(format!("unknown format; {FORMATS}"))),
             ["element", name, count] => {
                 let count = count.parse().map_err(|_| {
-                    input.mistake(format!("{} is not a count; write a whole number", quoted(count)))
+                    input.error(format!("{} is not a count; write a whole number", quoted(count)))
                 })?;
                 let (name, line) = (name.into(), input.line);
                 elements.push(Element { name, count, properties: Vec::new(), line });
             }
             ["property", ref rest @ ..] => {
-                let property = property(rest).map_err(|why| input.mistake(why))?;
+                let property = property(rest).map_err(|why| input.error(why))?;
                 let element = elements.last_mut().ok_or_else(|| {
-                    input.mistake("this property has no element; put `element vertex N` above it")
+                    input.error("this property has no element; put `element vertex N` above it")
                 })?;
                 element.properties.push(property);
             }
             ["end_header"] => {
-                let missing = || input.mistake(format!("the header has no format; {FORMATS}"));
+                let missing = || input.error(format!("the header has no format; {FORMATS}"));
                 return Ok((format.ok_or_else(missing)?, elements));
             }
             _ => {
-                return Err(input.mistake(format!(
+                return Err(input.error(format!(
                     "{} is not a header line; expected `element NAME COUNT`, `property TYPE NAME`, \
                      `comment` or `end_header`",
                     quoted(&text)
@@ -88,10 +88,10 @@ pub(super) fn read(input: &mut Input) -> Result<(Format, Vec<Element>)> {
         declarations += 1;
         if declarations > MAX_DECLARATIONS {
             let message = format!("the header is over {MAX_DECLARATIONS} lines; export less");
-            return Err(input.mistake(message));
+            return Err(input.error(message));
         }
     }
-    Err(input.mistake("the file is truncated before `end_header`; copy or export it again"))
+    Err(input.error("the file is truncated before `end_header`; copy or export it again"))
 }
 
 const FORMATS: &str = "write `format ascii 1.0`, or binary_little_endian or binary_big_endian";
@@ -107,17 +107,17 @@ fn property(words: &[&str]) -> Result<Property, String> {
 
 fn number_type(name: &str) -> Result<NumberType, String> {
     let (kind, bytes) = match name {
-        "char" | "int8" => (Kind::Signed, 1),
-        "short" | "int16" => (Kind::Signed, 2),
-        "int" | "int32" => (Kind::Signed, 4),
-        "int64" => (Kind::Signed, 8),
-        "uchar" | "uint8" => (Kind::Unsigned, 1),
-        "ushort" | "uint16" => (Kind::Unsigned, 2),
-        "uint" | "uint32" => (Kind::Unsigned, 4),
-        "uint64" => (Kind::Unsigned, 8),
-        "half" | "float16" => (Kind::Float, 2),
-        "float" | "float32" => (Kind::Float, 4),
-        "double" | "float64" => (Kind::Float, 8),
+        "char" | "int8" => (NumberKind::Signed, 1),
+        "short" | "int16" => (NumberKind::Signed, 2),
+        "int" | "int32" => (NumberKind::Signed, 4),
+        "int64" => (NumberKind::Signed, 8),
+        "uchar" | "uint8" => (NumberKind::Unsigned, 1),
+        "ushort" | "uint16" => (NumberKind::Unsigned, 2),
+        "uint" | "uint32" => (NumberKind::Unsigned, 4),
+        "uint64" => (NumberKind::Unsigned, 8),
+        "half" | "float16" => (NumberKind::Float, 2),
+        "float" | "float32" => (NumberKind::Float, 4),
+        "double" | "float64" => (NumberKind::Float, 8),
         _ => {
             let known = "char, uchar, short, ushort, int, uint, float or double";
             return Err(format!("unknown type {}; use {known}", quoted(name)));

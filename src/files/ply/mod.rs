@@ -4,10 +4,10 @@ mod header;
 
 use std::io::{self, Read};
 
-use self::header::{Element, Format, Kind, NumberType};
+use self::header::{Element, Format, NumberKind, NumberType};
 use super::cloud::{Builder, MAX_PARTICLES, PointCloud, too_many};
 use super::columns::{CHANNELS, Role, overlooked_axis, roles_of};
-use super::input::{Input, mistake, quoted};
+use super::input::{Input, file_error, quoted};
 use super::number::{narrow, non_finite, parse_value};
 use super::unsupported;
 use super::warnings::{MISSING_POINT, Warnings};
@@ -16,14 +16,14 @@ use crate::{Error, Result};
 pub(super) fn read(mut input: Input) -> Result<PointCloud> {
     let (format, elements) = header::read(&mut input)?;
     let vertices = elements.iter().find(|element| element.name == "vertex").ok_or_else(|| {
-        input.mistake("the header has no `element vertex`; export points or a mesh")
+        input.error("the header has no `element vertex`; export points or a mesh")
     })?;
     let names: Vec<_> =
         vertices.properties.iter().map(|p| if p.list.is_some() { "_" } else { &p.name }).collect();
     if names.contains(&"packed_position") {
-        return Err(mistake(input.path, unsupported::Format::CompressedPly.advice()));
+        return Err(file_error(input.path, unsupported::Format::CompressedPly.advice()));
     }
-    let roles = roles_of(&names).map_err(|why| input.mistake_at(vertices.line, why))?;
+    let roles = roles_of(&names).map_err(|why| input.error_at(vertices.line, why))?;
     let mut warnings = Warnings::default();
     if let Some(why) = overlooked_axis(&names, &roles, |_| true) {
         warnings.at_line(vertices.line, &why);
@@ -34,11 +34,12 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
         }
     }
     if vertices.count > MAX_PARTICLES as u64 {
-        return Err(input.mistake_at(vertices.line, too_many()));
+        return Err(input.error_at(vertices.line, too_many()));
     }
 
     let builder = Builder::new(&roles);
-    let mut body = Body { input, format, builder, warnings, text: String::new(), bad_value: None };
+    let mut body =
+        BodyReader { input, format, builder, warnings, text: String::new(), bad_value: None };
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         let roles = std::ptr::eq(element, vertices).then_some(&roles[..]);
         for row in 1..=element.count {
@@ -55,7 +56,7 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
     let bits = CHANNELS.map(|channel| {
         let column = roles.iter().position(|role| *role == Some(channel))?;
         match vertices.properties[column].value {
-            NumberType { kind: Kind::Unsigned, bytes: bytes @ (1 | 2) } => Some(8 * bytes),
+            NumberType { kind: NumberKind::Unsigned, bytes: bytes @ (1 | 2) } => Some(8 * bytes),
             _ => None,
         }
     });
@@ -76,21 +77,21 @@ fn truncated(input: &Input, element: &Element) -> Error {
         "the file is truncated: it ends before the {count} of {name} that this line promises; \
          copy or export it again"
     );
-    input.mistake_at(element.line, message)
+    input.error_at(element.line, message)
 }
 
 /// What follows the header.
-struct Body<'a> {
+struct BodyReader<'a> {
     input: Input<'a>,
     format: Format,
     builder: Builder,
     warnings: Warnings,
     text: String,
-    /// The first in this vertex. It is no mistake where the whole point is missing.
+    /// The first in this vertex. It is no error where the whole point is missing.
     bad_value: Option<Error>,
 }
 
-impl Body<'_> {
+impl BodyReader<'_> {
     fn end_vertex(&mut self, vertices: &Element, row: u64) -> Result<()> {
         let bad_value = self.bad_value.take();
         // Depth cameras write a vertex for every pixel, with NaN where they saw nothing.
@@ -102,7 +103,7 @@ impl Body<'_> {
             return Ok(());
         }
         bad_value.map_or(Ok(()), Err)?;
-        self.builder.end_row().map_err(|why| mistake(self.input.path, why))
+        self.builder.end_row().map_err(|why| file_error(self.input.path, why))
     }
 
     fn next_text(&mut self) -> Result<bool> {
@@ -120,8 +121,7 @@ impl Body<'_> {
         }
         let mut words = self.text.split_whitespace();
         for (column, property) in element.properties.iter().enumerate() {
-            let wrong =
-                |why: &str| self.input.mistake(format!("{}: {why}", quoted(&property.name)));
+            let wrong = |why: &str| self.input.error(format!("{}: {why}", quoted(&property.name)));
             let short = || wrong("the row ends too soon; complete it, or copy the file again");
             let word = words.next().ok_or_else(short)?;
             if property.list.is_some() {
@@ -142,7 +142,7 @@ impl Body<'_> {
         }
         if roles.is_some() && words.next().is_some() {
             let count = element.properties.len();
-            return Err(self.input.mistake(format!(
+            return Err(self.input.error(format!(
                 "the row has more values than the header's {count} properties; correct the \
                  properties or the count of vertices"
             )));
@@ -160,7 +160,7 @@ impl Body<'_> {
         for (column, property) in element.properties.iter().enumerate() {
             let wrong = |why: &str| {
                 let (name, element) = (quoted(&property.name), quoted(&element.name));
-                mistake(path, format!("{name} of {element} {row}: {why}"))
+                file_error(path, format!("{name} of {element} {row}: {why}"))
             };
             let value = self.number(property.list.unwrap_or(property.value));
             let value = value.map_err(|cause| self.unreadable(element, cause))?;
@@ -194,11 +194,11 @@ impl Body<'_> {
         let bits = u64::from_le_bytes(buffer);
         let unused = 64 - 8 * bytes;
         Ok(match (kind, bytes) {
-            (Kind::Unsigned, _) => bits as f64,
-            (Kind::Signed, _) => ((bits << unused) as i64 >> unused) as f64,
-            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Kind::Float, _) => f64::from_bits(bits),
+            (NumberKind::Unsigned, _) => bits as f64,
+            (NumberKind::Signed, _) => ((bits << unused) as i64 >> unused) as f64,
+            (NumberKind::Float, 2) => half::f16::from_bits(bits as u16).into(),
+            (NumberKind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (NumberKind::Float, _) => f64::from_bits(bits),
         })
     }
 
@@ -224,7 +224,7 @@ impl Body<'_> {
         };
         if has_more {
             let message = "there is more data than the header promises; correct its counts";
-            return Err(self.input.mistake_at(line, message));
+            return Err(self.input.error_at(line, message));
         }
         Ok(())
     }

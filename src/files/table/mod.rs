@@ -4,14 +4,14 @@
 
 mod cells;
 mod decimals;
+mod dialect;
 mod header;
 mod rows;
-mod shape;
 mod unnamed;
 
 use self::cells::{Line, is_blank};
+use self::dialect::Dialect;
 use self::rows::Rows;
-use self::shape::Shape;
 use super::cloud::PointCloud;
 use super::input::Input;
 use super::warnings::Warnings;
@@ -24,9 +24,9 @@ const HEAD_BYTES: usize = 1 << 20;
 pub(super) fn read(mut input: Input, columns: Option<&[String]>) -> Result<PointCloud> {
     let head = read_head(&mut input)?;
     let mut warnings = Warnings::default();
-    let shape = Shape::find(&input, &head, columns, &mut warnings)?;
-    let mut rows = Rows::new(input.path, &shape, warnings);
-    for line in &head[shape.start..] {
+    let dialect = Dialect::find(&input, &head, columns, &mut warnings)?;
+    let mut rows = Rows::new(input.path, &dialect, warnings);
+    for line in &head[dialect.start..] {
         rows.add_line(line.number, &line.text)?;
     }
     let mut text = String::new();
@@ -40,7 +40,7 @@ fn read_head(input: &mut Input) -> Result<Vec<Line>> {
     let (mut head, mut bytes, mut text) = (Vec::new(), 0, String::new());
     while head.len() < HEAD_LINES && bytes < HEAD_BYTES && input.next_line(&mut text)? {
         if text.contains('\0') {
-            return Err(input.mistake(
+            return Err(input.error(
                 "this is neither a PLY file nor UTF-8 text; export the points as PLY, or save the \
                  table as CSV in UTF-8",
             ));

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::cells::{Line, Separator, comment, is_blank, is_summary_label, point_count};
 use super::decimals::{DecimalMarks, normalize};
+use super::dialect::{Dialect, Naming, SKIPPED_COMMENT};
 use super::header::Header;
-use super::shape::{Naming, SKIPPED_COMMENT, Shape};
 use super::unnamed::is_byte;
 use crate::files::cloud::{Builder, PointCloud};
 use crate::files::columns::{CHANNELS, Role, roles_of};
@@ -24,7 +24,7 @@ const WRONG_COUNT: &str = "this is not the number of rows that follow; if none i
 
 pub(super) struct Rows<'a> {
     path: &'a Path,
-    shape: &'a Shape,
+    dialect: &'a Dialect,
     builder: Builder,
     marks: DecimalMarks,
     warnings: Warnings,
@@ -37,58 +37,58 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(path: &'a Path, shape: &'a Shape, warnings: Warnings) -> Self {
+    pub fn new(path: &'a Path, dialect: &'a Dialect, warnings: Warnings) -> Self {
         Self {
             path,
-            shape,
-            builder: Builder::new(&shape.roles),
-            marks: DecimalMarks::new(shape.separator == Separator::Mark(';')),
+            dialect,
+            builder: Builder::new(&dialect.roles),
+            marks: DecimalMarks::new(dialect.separator == Separator::Mark(';')),
             warnings,
             unfinished: None,
-            count: shape.count,
+            count: dialect.count,
             rows: 0,
         }
     }
 
     pub fn add_line(&mut self, number: usize, text: &str) -> Result<()> {
         let Some(mut row) = self.unfinished.take() else {
-            return self.add_whole_line(number, text).map_err(|why| self.mistake(number, why));
+            return self.add_whole_line(number, text).map_err(|why| self.error(number, why));
         };
         let closes_quote = !text.matches('"').count().is_multiple_of(2);
         // After the closing quote come the row's own cells, unless it has had them already.
-        if self.shape.may_be_row(text) && (!closes_quote || self.shape.may_be_row(&row.text)) {
+        if self.dialect.may_be_row(text) && (!closes_quote || self.dialect.may_be_row(&row.text)) {
             self.warnings.at_line(number, ROW_IN_QUOTES);
         }
         row.text.extend([" ", text]);
         if row.text.len() > MAX_LINE_BYTES {
-            return Err(self.mistake(row.number, OPEN_QUOTE));
+            return Err(self.error(row.number, OPEN_QUOTE));
         }
         if !closes_quote {
             self.unfinished = Some(row);
             return Ok(());
         }
-        self.add_whole_line(row.number, &row.text).map_err(|why| self.mistake(row.number, why))
+        self.add_whole_line(row.number, &row.text).map_err(|why| self.error(row.number, why))
     }
 
     pub fn finish(mut self) -> Result<PointCloud> {
         if let Some(row) = &self.unfinished {
-            return Err(self.mistake(row.number, OPEN_QUOTE));
+            return Err(self.error(row.number, OPEN_QUOTE));
         }
         if let Some((line, why)) = self.marks.doubt() {
-            return Err(self.mistake(line, why));
+            return Err(self.error(line, why));
         }
         self.check_count();
         let bits = self.has_byte_colors().then_some(8);
         Ok(self.builder.finish([bits; 4], self.warnings.into_messages(self.path)))
     }
 
-    fn mistake(&self, line: usize, why: impl Into<String>) -> Error {
+    fn error(&self, line: usize, why: impl Into<String>) -> Error {
         Error::input(Place::line(self.path, line), why)
     }
 
     /// Columns with no name are taken for colours only because they hold bytes.
     fn has_byte_colors(&self) -> bool {
-        self.shape.naming == Naming::Convention
+        self.dialect.naming == Naming::Convention
     }
 
     fn check_count(&mut self) {
@@ -100,7 +100,7 @@ impl<'a> Rows<'a> {
     fn add_whole_line(&mut self, number: usize, text: &str) -> Result<(), String> {
         // Where files were joined, each brought its byte-order mark and its header.
         let text = text.trim_start_matches('\u{feff}');
-        if is_blank(text) || self.shape.header.as_deref() == Some(text) {
+        if is_blank(text) || self.dialect.header.as_deref() == Some(text) {
             return Ok(());
         }
         if comment(text).is_some() {
@@ -113,7 +113,7 @@ impl<'a> Rows<'a> {
             (self.count, self.rows) = (Some((number, count)), 0);
             return Ok(());
         }
-        match self.shape.separator.split(text) {
+        match self.dialect.separator.split(text) {
             Some(cells) => self.add_row(number, &self.fitted(cells, text)?),
             None => {
                 self.unfinished = Some(Line { number, text: text.into() });
@@ -123,12 +123,12 @@ impl<'a> Rows<'a> {
     }
 
     fn check_comment(&mut self, number: usize, text: &str) {
-        let shape = self.shape;
-        if shape.comment_may_be_row(text) {
+        let dialect = self.dialect;
+        if dialect.comment_may_be_row(text) {
             self.warnings.at_line(number, SKIPPED_COMMENT);
-        } else if shape.naming != Naming::Columns
-            && let Some(header) = Header::in_comment(text, shape.roles.len())
-            && roles_of(&header.names).is_ok_and(|roles| roles != shape.roles)
+        } else if dialect.naming != Naming::Columns
+            && let Some(header) = Header::in_comment(text, dialect.roles.len())
+            && roles_of(&header.names).is_ok_and(|roles| roles != dialect.roles)
         {
             self.warnings.at_line(number, OTHER_HEADER);
         }
@@ -136,9 +136,9 @@ impl<'a> Rows<'a> {
 
     /// `cells`, which are those of `text`, as one for each column.
     fn fitted<'t>(&self, mut cells: Vec<&'t str>, text: &'t str) -> Result<Vec<&'t str>, String> {
-        let width = self.shape.roles.len();
+        let width = self.dialect.roles.len();
         while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        if cells.len() != width && self.shape.separator == Separator::Mark('\t') {
+        if cells.len() != width && self.dialect.separator == Separator::Mark('\t') {
             // Typed tables line their columns up with any mix of tabs and spaces.
             cells = Separator::Blanks.split(text).filter(|c| c.len() == width).unwrap_or(cells);
         }
@@ -146,7 +146,7 @@ impl<'a> Rows<'a> {
         if count == width {
             return Ok(cells);
         }
-        let named_by = match self.shape.naming {
+        let named_by = match self.dialect.naming {
             Naming::Columns => "`columns` names",
             Naming::Header | Naming::Comment => "the header names",
             Naming::Convention => "the table has",
@@ -170,11 +170,11 @@ impl<'a> Rows<'a> {
         }
         self.rows += 1;
         // Depth cameras write such a row for a pixel in which they saw nothing.
-        if self.shape.axes(cells).all(|cell| non_finite(cell).is_some()) {
+        if self.dialect.axes(cells).all(|cell| non_finite(cell).is_some()) {
             self.warnings.at_line(number, MISSING_POINT);
             return Ok(());
         }
-        for (cell, role) in cells.iter().zip(&self.shape.roles) {
+        for (cell, role) in cells.iter().zip(&self.dialect.roles) {
             if let Some(role) = *role {
                 let set = self.set(role, cell, number);
                 set.map_err(|why| format!("column `{}`: {why}", role.name()))?;

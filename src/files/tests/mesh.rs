@@ -93,7 +93,7 @@ fn missing_normals_are_smooth_on_curves_and_flat_at_edges() {
 }
 
 #[test]
-fn obj_mistakes_name_their_line() {
+fn obj_errors_name_their_line() {
     for (line, words) in [
         ("f 1 2 5", "`5` is not one of the 4"),
         ("f 0 1 2", "count from 1"),
@@ -193,7 +193,7 @@ fn gltf_strips_and_sparse_arrays_are_read() {
 }
 
 #[test]
-fn gltf_mistakes_are_named() {
+fn gltf_errors_are_named() {
     for (pointer, value, words) in [
         ("/nodes/0/children/0", json!(0), "cycle"),
         ("/nodes/1/mesh", json!(7), "no mesh 7"),

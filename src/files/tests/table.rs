@@ -126,7 +126,7 @@ fn rows_past_the_opening_lines_keep_their_order_and_number() {
 }
 
 #[test]
-fn mistakes_name_the_line_and_the_remedy() {
+fn errors_name_the_line_and_the_remedy() {
     for (text, place, words) in [
         ("", "a.csv", "empty"),
         ("\n# nothing\n", ":1", "no row of numbers"),

@@ -16,12 +16,12 @@ pub(super) fn random(index: usize, stream: u32) -> f32 {
 }
 
 /// A square of numbers that tiles.
-pub(super) struct Field {
+pub(super) struct NoiseField {
     pub side: usize,
     pub values: Vec<f32>,
 }
 
-impl Field {
+impl NoiseField {
     /// Bilinear, where the square spans 0 to 1. Neither coordinate may be below -64.
     pub fn at(&self, u: f32, v: f32) -> f32 {
         let (side, values) = (self.side, self.values.as_slice());
@@ -37,7 +37,7 @@ impl Field {
 }
 
 /// Gradient noise within about -1 to 1, whose features are a sixteenth of the square across.
-pub(super) static NOISE: LazyLock<Field> = LazyLock::new(|| {
+pub(super) static NOISE: LazyLock<NoiseField> = LazyLock::new(|| {
     let value = |index: usize| {
         let [x, y] = [index % SIDE, index / SIDE].map(|at| (at * CELLS) as f32 / SIDE as f32);
         let corner = |(right, down): (usize, usize)| {
@@ -49,5 +49,5 @@ pub(super) static NOISE: LazyLock<Field> = LazyLock::new(|| {
         };
         1.6 * [(0, 0), (1, 0), (0, 1), (1, 1)].map(corner).iter().sum::<f32>()
     };
-    Field { side: SIDE, values: (0..SIDE * SIDE).map(value).collect() }
+    NoiseField { side: SIDE, values: (0..SIDE * SIDE).map(value).collect() }
 });

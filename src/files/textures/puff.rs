@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
 
-use super::noise::{Field, NOISE, random};
+use super::noise::{NOISE, NoiseField, random};
 use super::{Texel, each_pixel, smoothstep};
 
 const BILLOWS: usize = 22;
@@ -68,7 +68,7 @@ fn balls(time: f32, seed: u32) -> Vec<(Vec3, f32)> {
 }
 
 /// How far the balls reach towards the viewer, as a soft maximum, and how thick they are.
-fn survey(side: usize, balls: &[(Vec3, f32)]) -> (Field, Field) {
+fn survey(side: usize, balls: &[(Vec3, f32)]) -> (NoiseField, NoiseField) {
     let mut sums = vec![(-0.15 * CREASE).exp(); side * side];
     let mut thickness = vec![0.0; side * side];
     let pixel = 2.0 / side as f32;
@@ -93,7 +93,7 @@ fn survey(side: usize, balls: &[(Vec3, f32)]) -> (Field, Field) {
         }
     }
     let heights = sums.iter().map(|sum| sum.ln() / CREASE).collect();
-    (Field { side, values: heights }, Field { side, values: thickness })
+    (NoiseField { side, values: heights }, NoiseField { side, values: thickness })
 }
 
 fn puff(

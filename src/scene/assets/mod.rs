@@ -70,7 +70,7 @@ impl Scene {
     /// Where a file that the scene names is.
     fn locate(&self, file: &Path) -> PathBuf {
         let mut given = self.given_files.iter().rev().map(|folder| folder.path().join(file));
-        given.find(|path| path.is_file()).unwrap_or_else(|| self.origin.folder.join(file))
+        given.find(|path| path.is_file()).unwrap_or_else(|| self.source.folder.join(file))
     }
 
     /// Checks the scene, reads each system's files, and warns of what will come out wrong.

@@ -2,17 +2,17 @@
 
 use std::collections::VecDeque;
 
-use super::survey::Survey;
+use super::unsigned::UnsignedField;
 
 /// No surface passes between two neighbours that are both further from it than this, in cells.
 pub(super) const CLEARANCE: f32 = 0.501;
 
 /// Points that are clear of the surface form regions, each wholly inside or outside. So a crack
 /// narrower than a cell does not empty a solid, and a bowl, which opens to the outside, stays empty.
-pub(super) fn find(survey: &Survey) -> Vec<bool> {
-    let lattice = survey.lattice;
-    let is_clear = |index: usize| survey.distances[index] > CLEARANCE;
-    let mut is_inside = enclosed_points(survey);
+pub(super) fn find(field: &UnsignedField) -> Vec<bool> {
+    let lattice = field.lattice;
+    let is_clear = |index: usize| field.distances[index] > CLEARANCE;
+    let mut is_inside = enclosed_points(field);
     let mut is_seen = vec![false; lattice.len()];
     let (mut region, mut pending) = (Vec::<u32>::new(), VecDeque::new());
     for start in (0..lattice.len()).filter(|&index| is_clear(index)) {
@@ -36,7 +36,7 @@ pub(super) fn find(survey: &Survey) -> Vec<bool> {
     }
     for index in (0..lattice.len()).filter(|&index| !is_clear(index)) {
         let in_sight = lattice.neighbours(index).find(|&(next, axis)| {
-            is_clear(next) && !survey.steps[index.min(next)].is_crossed(axis)
+            is_clear(next) && !field.crossings[index.min(next)].is_crossed(axis)
         });
         if let Some((next, _)) = in_sight {
             is_inside[index] = is_inside[next];
@@ -46,11 +46,11 @@ pub(super) fn find(survey: &Survey) -> Vec<bool> {
 }
 
 /// The points around which the surface winds, seen along each of the six directions.
-fn enclosed_points(survey: &Survey) -> Vec<bool> {
-    let lattice = survey.lattice;
+fn enclosed_points(field: &UnsignedField) -> Vec<bool> {
+    let lattice = field.lattice;
     let mut is_enclosed = vec![true; lattice.len()];
     for (axis, stride) in lattice.strides().into_iter().enumerate() {
-        let net = |index: usize| i32::from(survey.steps[index].net[axis]);
+        let net = |index: usize| i32::from(field.crossings[index].net[axis]);
         for start in lattice.line_starts(axis) {
             let line = (0..lattice.size[axis] as usize).map(|step| start + step * stride);
             let total: i32 = line.clone().map(net).sum();

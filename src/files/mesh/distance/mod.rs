@@ -2,15 +2,15 @@
 
 mod inside;
 mod lattice;
-mod survey;
 mod triangle;
+mod unsigned;
 
 use glam::Vec3;
 
 use self::inside::CLEARANCE;
 use self::lattice::{Lattice, points_between};
-use self::survey::Survey;
 use self::triangle::Triangle;
+use self::unsigned::UnsignedField;
 use super::Mesh;
 use crate::files::Grid;
 
@@ -53,46 +53,47 @@ impl Mesh {
         let triangles: Vec<_> =
             self.triangles.iter().map(|corners| Triangle::new(corners.map(in_cells))).collect();
 
-        let mut values = signed_distances(&Survey::new(lattice, &triangles));
+        let mut values = signed_distances(&UnsignedField::new(lattice, &triangles));
         values.iter_mut().for_each(|value| *value *= cell);
         let grid = Grid { size: lattice.size.into(), values };
         DistanceField { min: low - low_in_cells * cell, cell, grid }
     }
 }
 
-fn signed_distances(survey: &Survey) -> Vec<f32> {
-    let Survey { lattice, distances, .. } = survey;
-    let is_inside = inside::find(survey);
+fn signed_distances(field: &UnsignedField) -> Vec<f32> {
+    let UnsignedField { lattice, distances, .. } = field;
+    let is_inside = inside::find(field);
     let is_buried = |index: usize| is_inside[index] && distances[index] > CLEARANCE;
     let skin_at = |position: Vec3| {
         let (first, last) = lattice.within(position - SOLID_REACH, position + SOLID_REACH);
         let is_solid = points_between(first, last).any(|point| is_buried(lattice.index(point)));
         if is_solid { 0.0 } else { SKIN }
     };
-    let skins: Vec<_> = survey.feet.iter().map(|foot| skin_at(foot.position)).collect();
+    let skins: Vec<_> =
+        field.closest_points.iter().map(|closest| skin_at(closest.position)).collect();
     let signed = |index: usize| {
         let sign = if is_inside[index] { -1.0 } else { 1.0 };
-        sign * distances[index] - skins[survey.foot_of[index] as usize]
+        sign * distances[index] - skins[field.closest_index[index] as usize]
     };
     let mut values: Vec<_> = (0..lattice.len()).map(signed).collect();
-    seal(survey, &is_inside, &mut values);
+    seal(field, &is_inside, &mut values);
     values
 }
 
 /// Closes the slit where a thin part joins a solid one and so has no skin: every step that passes
 /// through the surface gets a negative end.
-fn seal(survey: &Survey, is_inside: &[bool], values: &mut [f32]) {
+fn seal(field: &UnsignedField, is_inside: &[bool], values: &mut [f32]) {
     /// A step that goes in and out again may only graze a solid, which must not get a bump.
     const BARELY_INSIDE: f32 = -0.01;
-    for (axis, stride) in survey.lattice.strides().into_iter().enumerate() {
-        for (start, steps) in survey.steps.iter().enumerate() {
+    for (axis, stride) in field.lattice.strides().into_iter().enumerate() {
+        for (start, crossings) in field.crossings.iter().enumerate() {
             let end = start + stride;
-            if !steps.is_crossed(axis) || is_inside[start] || is_inside[end] {
+            if !crossings.is_crossed(axis) || is_inside[start] || is_inside[end] {
                 continue;
             }
-            if steps.net[axis] != 0 {
+            if crossings.net[axis] != 0 {
                 for index in [start, end] {
-                    values[index] = survey.distances[index] - SKIN;
+                    values[index] = field.distances[index] - SKIN;
                 }
             } else {
                 let nearer = if values[start] <= values[end] { start } else { end };

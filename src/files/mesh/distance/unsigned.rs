@@ -10,59 +10,59 @@ const EXACT_BAND: f32 = 1.5;
 
 /// A point on the surface that is the nearest to some lattice point.
 #[derive(Clone, Copy)]
-pub(super) struct Foot {
+pub(super) struct ClosestPoint {
     pub position: Vec3,
     triangle: u32,
 }
 
 /// What the three steps from a lattice point to the next along each axis pass through.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Steps {
+pub(super) struct EdgeCrossings {
     /// Crossings from the back of a triangle, less those from its front.
     pub net: [i8; 3],
     /// A bit for each axis.
     crossed: u8,
 }
 
-impl Steps {
+impl EdgeCrossings {
     pub fn is_crossed(self, axis: usize) -> bool {
         self.crossed & 1 << axis != 0
     }
 }
 
-pub(super) struct Survey {
+pub(super) struct UnsignedField {
     pub lattice: Lattice,
-    pub feet: Vec<Foot>,
-    /// For each lattice point, an index into `feet`.
-    pub foot_of: Vec<u32>,
-    /// Unsigned, and squared until the survey is complete.
+    pub closest_points: Vec<ClosestPoint>,
+    /// For each lattice point, an index into `closest_points`.
+    pub closest_index: Vec<u32>,
+    /// Unsigned, and squared until the field is complete.
     pub distances: Vec<f32>,
-    pub steps: Vec<Steps>,
+    pub crossings: Vec<EdgeCrossings>,
 }
 
-const NO_FOOT: u32 = u32::MAX;
+const UNSET: u32 = u32::MAX;
 
-impl Survey {
+impl UnsignedField {
     pub fn new(lattice: Lattice, triangles: &[Triangle]) -> Self {
-        let mut survey = Self {
+        let mut field = Self {
             lattice,
-            feet: Vec::new(),
-            foot_of: vec![NO_FOOT; lattice.len()],
+            closest_points: Vec::new(),
+            closest_index: vec![UNSET; lattice.len()],
             distances: vec![f32::INFINITY; lattice.len()],
-            steps: vec![Steps::default(); lattice.len()],
+            crossings: vec![EdgeCrossings::default(); lattice.len()],
         };
         for (triangle, number) in triangles.iter().zip(0..) {
             let [a, b, c] = triangle.corners;
             let (low, high) = (a.min(b).min(c) - EXACT_BAND, a.max(b).max(c) + EXACT_BAND);
             let (first, last) = lattice.within(low, high);
-            survey.add_triangle(triangle, number, first, last);
+            field.add_triangle(triangle, number, first, last);
         }
         for octant in [0, 7, 1, 6, 2, 5, 3, 4] {
-            survey.spread([1, 2, 4].map(|bit| octant & bit != 0));
+            field.sweep([1, 2, 4].map(|bit| octant & bit != 0));
         }
-        survey.refine(triangles, false);
-        survey.refine(triangles, true);
-        survey
+        field.refine(triangles, false);
+        field.refine(triangles, true);
+        field
     }
 
     /// Halves a large box and drops the parts out of reach, so that a long slanted triangle costs
@@ -85,32 +85,33 @@ impl Survey {
     }
 
     fn add_point(&mut self, triangle: &Triangle, number: u32, point: UVec3) {
-        let foot = Foot { position: triangle.nearest(point.as_vec3()), triangle: number };
-        let squared = foot.position.distance_squared(point.as_vec3());
+        let closest =
+            ClosestPoint { position: triangle.nearest(point.as_vec3()), triangle: number };
+        let squared = closest.position.distance_squared(point.as_vec3());
         if squared > EXACT_BAND * EXACT_BAND {
             return;
         }
         let index = self.lattice.index(point);
         if squared < self.distances[index] {
             self.distances[index] = squared;
-            if self.foot_of[index] == NO_FOOT {
-                self.foot_of[index] = self.feet.len() as u32;
-                self.feet.push(foot);
+            if self.closest_index[index] == UNSET {
+                self.closest_index[index] = self.closest_points.len() as u32;
+                self.closest_points.push(closest);
             }
-            self.feet[self.foot_of[index] as usize] = foot;
+            self.closest_points[self.closest_index[index] as usize] = closest;
         }
         for axis in 0..3 {
             if let Some(side) = triangle.crossing(point, axis) {
-                let steps = &mut self.steps[index];
-                steps.net[axis] = steps.net[axis].wrapping_add(side);
-                steps.crossed |= 1 << axis;
+                let crossings = &mut self.crossings[index];
+                crossings.net[axis] = crossings.net[axis].wrapping_add(side);
+                crossings.crossed |= 1 << axis;
             }
         }
     }
 
-    /// One pass of fast sweeping (Zhao, 2005): each point is offered the feet of the three
+    /// One pass of fast sweeping (Zhao, 2005): each point is offered the closest points of the three
     /// neighbours that the pass has already been to.
-    fn spread(&mut self, is_backwards: [bool; 3]) {
+    fn sweep(&mut self, is_backwards: [bool; 3]) {
         let (strides, last) = (self.lattice.strides(), self.lattice.size - 1);
         for step in points_between(UVec3::ZERO, last) {
             let point = UVec3::select(is_backwards.into(), last - step, step);
@@ -118,13 +119,13 @@ impl Survey {
             for axis in (0..3).filter(|&axis| step[axis] > 0) {
                 let stride = strides[axis];
                 let behind = if is_backwards[axis] { index + stride } else { index - stride };
-                self.offer(index, point, self.foot_of[behind]);
+                self.relax(index, point, self.closest_index[behind]);
             }
         }
     }
 
-    /// A borrowed foot is only near the true one. This measures to whole triangles: that of the
-    /// point's own foot, and those of the three neighbours that the pass has already been to.
+    /// A borrowed closest point is only near the true one. This measures to whole triangles: that of the
+    /// point's own closest point, and those of the three neighbours that the pass has already been to.
     fn refine(&mut self, triangles: &[Triangle], is_backwards: bool) {
         let (strides, last) = (self.lattice.strides(), self.lattice.size - 1);
         for step in points_between(UVec3::ZERO, last) {
@@ -132,31 +133,33 @@ impl Survey {
             let (index, position) = (self.lattice.index(point), point.as_vec3());
             let distance_to =
                 |number: u32| triangles[number as usize].nearest(position).distance(position);
-            let mut nearest = self.feet[self.foot_of[index] as usize].triangle;
+            let mut nearest = self.closest_points[self.closest_index[index] as usize].triangle;
             if !is_backwards {
                 self.distances[index] = distance_to(nearest);
             }
             for axis in (0..3).filter(|&axis| step[axis] > 0) {
                 let behind =
                     if is_backwards { index + strides[axis] } else { index - strides[axis] };
-                let foot = self.foot_of[behind];
-                let triangle = self.feet[foot as usize].triangle;
+                let closest = self.closest_index[behind];
+                let triangle = self.closest_points[closest as usize].triangle;
                 if triangle != nearest
                     && let distance = distance_to(triangle)
                     && distance < self.distances[index]
                 {
-                    (self.distances[index], self.foot_of[index]) = (distance, foot);
+                    (self.distances[index], self.closest_index[index]) = (distance, closest);
                     nearest = triangle;
                 }
             }
         }
     }
 
-    fn offer(&mut self, index: usize, point: UVec3, foot: u32) {
-        let Some(Foot { position, .. }) = self.feet.get(foot as usize) else { return };
+    fn relax(&mut self, index: usize, point: UVec3, closest: u32) {
+        let Some(ClosestPoint { position, .. }) = self.closest_points.get(closest as usize) else {
+            return;
+        };
         let squared = position.distance_squared(point.as_vec3());
         if squared < self.distances[index] {
-            (self.distances[index], self.foot_of[index]) = (squared, foot);
+            (self.distances[index], self.closest_index[index]) = (squared, closest);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::header::{Header, headings, is_row, mention_of_other_order};
 use super::unnamed;
 use crate::Result;
 use crate::files::columns::{AXES, Role, overlooked_axis, roles_of};
-use crate::files::input::{Input, extension, mistake, quoted};
+use crate::files::input::{Input, extension, file_error, quoted};
 use crate::files::warnings::Warnings;
 
 /// The rows that show what the separator is, and which columns hold numbers.
@@ -35,7 +35,7 @@ pub(super) enum Naming {
     Convention,
 }
 
-pub(super) struct Shape {
+pub(super) struct Dialect {
     pub separator: Separator,
     /// One for each column.
     pub roles: Vec<Option<Role>>,
@@ -49,14 +49,14 @@ pub(super) struct Shape {
 }
 
 /// The opening lines, split at the first row.
-struct Opening<'a> {
+struct Head<'a> {
     input: &'a Input<'a>,
     above: &'a [Line],
     rows: &'a [Line],
     separator: Separator,
 }
 
-impl Shape {
+impl Dialect {
     pub fn find(
         input: &Input,
         head: &[Line],
@@ -70,36 +70,36 @@ impl Shape {
         let first_row = match head[earliest..].iter().position(|line| is_row(&line.text)) {
             _ if header.is_some() => earliest,
             Some(offset) => earliest + offset,
-            None => return Err(input.mistake_at(1, NO_ROWS)),
+            None => return Err(input.error_at(1, NO_ROWS)),
         };
         let (above, rows) = head.split_at(first_row);
         let separator = header.as_ref().map_or_else(|| best_separator(rows), |(_, h)| h.separator);
-        let opening = Opening { input, above, rows, separator };
+        let split_head = Head { input, above, rows, separator };
 
         let header = header.map(|(index, header)| (&head[index], header.names));
         let header_text = header.as_ref().map(|(line, _)| line.text.clone());
         let (roles, naming) = match (columns, header) {
-            (Some(columns), _) => (opening.roles_in_scene(columns, warnings)?, Naming::Columns),
+            (Some(columns), _) => (split_head.roles_in_scene(columns, warnings)?, Naming::Columns),
             (None, Some((line, mut names))) => {
-                if opening.has_row_names(&names) {
+                if split_head.has_row_names(&names) {
                     names.insert(0, "_");
                 }
-                (opening.roles_in_file(line, &names, warnings)?, Naming::Header)
+                (split_head.roles_in_file(line, &names, warnings)?, Naming::Header)
             }
-            (None, None) => opening.roles_without_header(warnings)?,
+            (None, None) => split_head.roles_without_header(warnings)?,
         };
         let count = count.map(|(index, count)| (head[index].number, count));
-        let mut shape =
+        let mut dialect =
             Self { separator, roles, naming, header: header_text, start: first_row, count };
-        if shape.header.is_none() {
-            shape.take_in_doubtful_rows(head, earliest, warnings);
+        if dialect.header.is_none() {
+            dialect.include_ambiguous_rows(head, earliest, warnings);
         }
-        Ok(shape)
+        Ok(dialect)
     }
 
     /// With no header, nothing marks where titles end. Now that the columns are known, a line that
     /// fits them is a row, though it has few numbers or looks like a comment.
-    fn take_in_doubtful_rows(&mut self, head: &[Line], earliest: usize, warnings: &mut Warnings) {
+    fn include_ambiguous_rows(&mut self, head: &[Line], earliest: usize, warnings: &mut Warnings) {
         let first_row = &head[self.start];
         let cells = filled_cells(&first_row.text, self.separator);
         let is_numbered = |(column, cell): (usize, &&str)| *cell == column.to_string();
@@ -157,7 +157,7 @@ impl Shape {
     }
 }
 
-impl Opening<'_> {
+impl Head<'_> {
     fn rows(&self) -> impl Iterator<Item = &Line> {
         self.rows.iter().filter(|line| comment(&line.text).is_none())
     }
@@ -193,7 +193,7 @@ impl Opening<'_> {
         warnings: &mut Warnings,
     ) -> Result<Vec<Option<Role>>> {
         let in_columns = |why| format!("in `columns`, {why}");
-        let roles = roles_of(names).map_err(|why| mistake(self.input.path, in_columns(why)))?;
+        let roles = roles_of(names).map_err(|why| file_error(self.input.path, in_columns(why)))?;
         if let Some((row, why)) = self.rows().next().zip(self.overlooked_axis(names, &roles)) {
             warnings.at_line(row.number, &in_columns(why));
         }
@@ -206,7 +206,7 @@ impl Opening<'_> {
         names: &[&str],
         warnings: &mut Warnings,
     ) -> Result<Vec<Option<Role>>> {
-        let roles = roles_of(names).map_err(|why| self.input.mistake_at(line.number, why))?;
+        let roles = roles_of(names).map_err(|why| self.input.error_at(line.number, why))?;
         if let Some(why) = self.overlooked_axis(names, &roles) {
             warnings.at_line(line.number, &why);
         }
@@ -230,12 +230,12 @@ impl Opening<'_> {
                  start a title with #",
                 quoted(&line.text)
             );
-            return Err(self.input.mistake_at(line.number, message));
+            return Err(self.input.error_at(line.number, message));
         }
         let rows = self.rows().map(|row| filled_cells(&row.text, self.separator));
         let rows: Vec<_> = rows.collect();
         let roles = unnamed::roles(&rows, width, &extension(self.input.path))
-            .map_err(|why| self.input.mistake_at(self.rows[0].number, why))?;
+            .map_err(|why| self.input.error_at(self.rows[0].number, why))?;
         if let Some(line) = mention_of_other_order(self.above) {
             warnings.at_line(line.number, OTHER_ORDER);
         }
