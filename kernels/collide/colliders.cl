@@ -96,7 +96,7 @@ float reach_to_outside(const System *s, int index, float3 at, float3 direction, 
 
 // Moves `position` out of a solid, unless it is over `deepest` within it. Returns the normal where it
 // came out, or else zero.
-float3 put_out(const System *s, int index, float3 *position, float time_left, float deepest) {
+float3 depenetrate(const System *s, int index, float3 *position, float time_left, float deepest) {
     constant Collider *collider = &s->settings->colliders[index];
     float3 normal = (float3)(0.0f);
     ROLLED for (int i = 0; i <= 4; i++) {

@@ -3,7 +3,7 @@
 #include "kernels/collide/colliders.cl"
 #include "kernels/particle/forces.cl"
 
-// A surface that a particle leans on. Where there is none, all is zero.
+// A surface that a particle rests on. Where there is none, all is zero.
 typedef struct {
     float3 normal;
     // The surface's own, along the normal.
@@ -13,18 +13,18 @@ typedef struct {
 
 // The forces on a particle through a step.
 typedef struct {
-    Pull free;
+    ForceSum free;
     // With those of the supports.
-    Pull net;
+    ForceSum net;
     Support last;
     Support earlier;
-} Load;
+} ContactForces;
 
-void let_go(Load *load) {
+void clear_supports(ContactForces *forces) {
     Support none = {(float3)(0.0f), 0.0f, 0.0f};
-    load->net = load->free;
-    load->last = none;
-    load->earlier = none;
+    forces->net = forces->free;
+    forces->last = none;
+    forces->earlier = none;
 }
 
 // `v`, shortened by at most `amount`.
@@ -52,8 +52,8 @@ float3 kept_off_two(float3 v, float3 a, float3 b, float tolerance) {
 }
 
 // The nearest vector to `v` that leads into neither the surface with `normal` nor a support.
-float3 kept_off_all(float3 v, float3 normal, const Load *load) {
-    float3 a = normal, b = load->last.normal, c = load->earlier.normal;
+float3 kept_off_all(float3 v, float3 normal, const ContactForces *forces) {
+    float3 a = normal, b = forces->last.normal, c = forces->earlier.normal;
     if (dot(b, b) + dot(c, c) == 0.0f) return kept_off(v, a);
     float tolerance = 1e-6f * length(v);
     for (int i = 0; i < 3; i++) {
@@ -80,42 +80,42 @@ void meet_support(Particle *p, Support *support, float3 normal, float3 sliding, 
     }
 }
 
-float grip_of(const Support *support, float3 reaction) {
+float friction_limit(const Support *support, float3 reaction) {
     return support->friction * max(dot(reaction, support->normal), 0.0f);
 }
 
 // Sets the forces for sliding along a surface for the `time` that is left.
-void lean_on(const System *s, constant Collider *collider, float3 normal, Particle *p, Load *load, float time, float step) {
+void rest_on_surface(const System *s, constant Collider *collider, float3 normal, Particle *p, ContactForces *forces, float time, float step) {
     float3 carried = in_plane(s, velocity_of(collider));
     Support support = {normal, dot(velocity_of(collider), normal), collider->friction};
-    float3 sliding = kept_off(load->free.acceleration - load->free.drag * p->velocity, normal);
+    float3 sliding = kept_off(forces->free.acceleration - forces->free.drag * p->velocity, normal);
     float alike = collider->slack > 0.0f ? 0.9f : 0.9999f;
-    meet_support(p, &load->earlier, normal, sliding, alike, step);
-    meet_support(p, &load->last, normal, sliding, alike, step);
+    meet_support(p, &forces->earlier, normal, sliding, alike, step);
+    meet_support(p, &forces->last, normal, sliding, alike, step);
     // In a corner, no way is left along the crease.
-    if (leads_into(p->velocity - carried, load->earlier.normal, 1e-6f * length(p->velocity))) {
-        p->velocity = carried + kept_off_all(p->velocity - carried, normal, load);
+    if (leads_into(p->velocity - carried, forces->earlier.normal, 1e-6f * length(p->velocity))) {
+        p->velocity = carried + kept_off_all(p->velocity - carried, normal, forces);
     }
 
-    float3 resistance = load->free.drag * p->velocity, free = load->free.acceleration - resistance;
-    float3 acceleration = kept_off_all(free, normal, load), reaction = acceleration - free;
-    float grip = grip_of(&support, reaction) + grip_of(&load->last, reaction) + grip_of(&load->earlier, reaction);
-    if (grip > 0.0f && time > 0.0f) {
+    float3 resistance = forces->free.drag * p->velocity, free = forces->free.acceleration - resistance;
+    float3 acceleration = kept_off_all(free, normal, forces), reaction = acceleration - free;
+    float friction = friction_limit(&support, reaction) + friction_limit(&forces->last, reaction) + friction_limit(&forces->earlier, reaction);
+    if (friction > 0.0f && time > 0.0f) {
         float3 slip = (p->velocity - carried) / time + acceleration;
         slip -= normal * dot(slip, normal);
-        acceleration = kept_off_all(acceleration + (shortened(slip, grip) - slip), normal, load);
+        acceleration = kept_off_all(acceleration + (shortened(slip, friction) - slip), normal, forces);
     }
-    load->net.acceleration = acceleration + resistance;
-    if (dot(load->last.normal, load->last.normal) > 0.0f) load->earlier = load->last;
-    load->last = support;
+    forces->net.acceleration = acceleration + resistance;
+    if (dot(forces->last.normal, forces->last.normal) > 0.0f) forces->earlier = forces->last;
+    forces->last = support;
 }
 
-// Bounces off a surface or comes to lean on it, with `time` left. Says whether that was an impact.
-bool respond(const System *s, constant Collider *collider, float3 normal, Particle *p, Load *load, float time, float step) {
+// Bounces off a surface or comes to rest on it, with `time` left. Says whether that was an impact.
+bool respond(const System *s, constant Collider *collider, float3 normal, Particle *p, ContactForces *forces, float time, float step) {
     float3 carried = in_plane(s, velocity_of(collider)), velocity = p->velocity - carried;
     float leaving = dot(velocity, normal), impact = max(-leaving, 0.0f);
-    float pressing = min(dot(load->free.acceleration, normal), dot(load->net.acceleration, normal));
-    float weight = max(load->free.drag * dot(carried, normal) - pressing, 0.0f);
+    float pressing = min(dot(forces->free.acceleration, normal), dot(forces->net.acceleration, normal));
+    float weight = max(forces->free.drag * dot(carried, normal) - pressing, 0.0f);
     float rebound = max(leaving, impact * collider->bounce);
     // A hop is rest if it would be over within a step, or lost in rounding.
     float least = sqrt(4.0f * weight * skin_at(collider, p->position, normal)) + 1e-6f * length(velocity);
@@ -123,8 +123,8 @@ bool respond(const System *s, constant Collider *collider, float3 normal, Partic
     if (rests) rebound = 0.0f;
     float3 along = shortened(velocity - normal * leaving, collider->friction * max(rebound - leaving, 0.0f));
     p->velocity = carried + along + normal * rebound;
-    if (rests) lean_on(s, collider, normal, p, load, time, step);
-    else let_go(load);
+    if (rests) rest_on_surface(s, collider, normal, p, forces, time, step);
+    else clear_supports(forces);
     bool grazes = rests && collider->slack > 0.0f && impact < 0.2f * length(velocity);
     return impact > weight * step + least && !grazes;
 }
@@ -132,14 +132,14 @@ bool respond(const System *s, constant Collider *collider, float3 normal, Partic
 // A tangent to a concave surface leads straight back into it. So once a curved collider has been
 // touched, ways may dip into it by its slack, and this lifts their ends out again. A particle that
 // slides is turned with the surface and keeps its energy.
-void follow_curve(const System *s, int index, Particle *p, const Load *load, float time_left, bool slides) {
+void follow_curve(const System *s, int index, Particle *p, const ContactForces *forces, float time_left, bool slides) {
     constant Collider *collider = &s->settings->colliders[index];
     if (collider->slack == 0.0f) return;
     float3 before = p->position, carried = in_plane(s, velocity_of(collider)), velocity = p->velocity - carried;
-    float3 normal = put_out(s, index, &p->position, time_left, collider->slack);
+    float3 normal = depenetrate(s, index, &p->position, time_left, collider->slack);
     float impact = -dot(velocity, normal), squared = dot(velocity, velocity);
     if (slides && impact > 0.0f && impact * impact < 0.1f * squared) {
-        float speed = sqrt(max(squared + 2.0f * dot(load->free.acceleration, p->position - before), 0.0f));
+        float speed = sqrt(max(squared + 2.0f * dot(forces->free.acceleration, p->position - before), 0.0f));
         float3 heading = direction_or(velocity + normal * impact, (float3)(0.0f));
         p->velocity = carried + heading * max(speed - collider->friction * impact, 0.0f);
     }

@@ -125,7 +125,7 @@ GROUP_KERNEL void list_neighbours(SYSTEM_PARAMETERS, global const Ring *ring, Cl
         p.position = here;
         p.velocity = velocities[i].xyz;
         p.age = max(p.age - substep.time_left, 0.0f);
-        Pull pull = pull_on(&s, &p, &now);
+        ForceSum pull = forces_on(&s, &p, &now);
         pulls[i] = (float4)(pull.acceleration, pull.drag);
         // Spray may fly as fast as it likes.
         if (count >= 8) top_speed = fmax(top_speed, squared_length(p.velocity));
@@ -189,7 +189,7 @@ float4 slide(const System *s, const Substep *substep, Particle *p, float3 goal, 
     }
     float before = substep->time_left, after = before - substep->length;
     float3 carried = 0.0f;
-    for (int leg = 0; leg < 6; leg++) {
+    for (int sweep = 0; sweep < 6; sweep++) {
         Hit hit = first_hit(s, p->position, goal, before, after, NO_COLLIDER);
         if (hit.index == NO_COLLIDER) {
             p->position = goal;
@@ -198,11 +198,11 @@ float4 slide(const System *s, const Substep *substep, Particle *p, float3 goal, 
         constant Collider *collider = &s->settings->colliders[hit.index];
         if (hit.share == STARTS_INSIDE) {
             float3 way = goal - p->position;
-            hit.normal = put_out(s, hit.index, &p->position, before, INFINITY);
+            hit.normal = depenetrate(s, hit.index, &p->position, before, INFINITY);
             goal = p->position + way;
         } else {
             goal = onto_plane_of(s, &hit, goal, after);
-            if (HAS_CURVED_COLLIDER) put_out(s, hit.index, &goal, after, INFINITY);
+            if (HAS_CURVED_COLLIDER) depenetrate(s, hit.index, &goal, after, INFINITY);
         }
         float impact = max(dot(velocity_of(collider) - p->velocity, hit.normal), 0.0f);
         p->velocity += hit.normal * impact;
@@ -212,7 +212,7 @@ float4 slide(const System *s, const Substep *substep, Particle *p, float3 goal, 
     }
     p->position += carried * substep->length;
     for (int index = 0; index < COLLIDER_COUNT; index++) {
-        if (s->settings->colliders[index].encloses) put_out(s, index, &p->position, after, INFINITY);
+        if (s->settings->colliders[index].encloses) depenetrate(s, index, &p->position, after, INFINITY);
     }
     return contact;
 }
@@ -262,9 +262,9 @@ GROUP_KERNEL void flow(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, 
         p.velocity = (p.velocity + walls.grip.xyz * grip) / (1.0f + walls.grip.w * grip);
         p.velocity = in_plane(&s, p.velocity);
 
-        Pull pull = {in_plane(&s, pulls[i].xyz), pulls[i].w};
+        ForceSum pull = {in_plane(&s, pulls[i].xyz), pulls[i].w};
         Particle end = p;
-        fly(&end, pull, dt);
+        integrate_motion(&end, pull, dt);
         // Pressure moves a particle by twice its kick. The forces that it bears do too, so that rest is still.
         float3 goal = end.position + in_plane(&s, shift);
         if (any(shift != 0.0f)) goal += 1.5f * dt * (end.velocity - p.velocity);

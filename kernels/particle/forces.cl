@@ -10,16 +10,16 @@
 typedef struct {
     float3 acceleration;
     float drag;
-} Pull;
+} ForceSum;
 
-#define FORCE_PARAMETERS const System *s, constant Force *force, const Particle *p, const Clock *clock, Pull *pull
+#define FORCE_PARAMETERS const System *s, constant Force *force, const Particle *p, const Clock *clock, ForceSum *sum
 
 void apply_gravity(FORCE_PARAMETERS) {
-    pull->acceleration += force->vector;
+    sum->acceleration += force->vector;
 }
 
 void apply_drag(FORCE_PARAMETERS) {
-    pull->drag += force->strength;
+    sum->drag += force->strength;
 }
 
 // The curve is `count` ramps, as in `ramp_at`: the start, slope and rise of each.
@@ -29,24 +29,24 @@ void apply_drag_over_life(FORCE_PARAMETERS) {
         float3 ramp = vload3(i, s->tables + force->ramps);
         coefficient += ramp.z * clamp((share_of_life(p) - ramp.x) * ramp.y, 0.0f, 1.0f);
     }
-    pull->drag += max(coefficient, 0.0f);
+    sum->drag += max(coefficient, 0.0f);
 }
 
 // Drag in air that moves with `velocity`.
-void drag_towards(Pull *pull, float3 velocity, float coefficient) {
-    pull->acceleration += velocity * coefficient;
-    pull->drag += coefficient;
+void drag_towards(ForceSum *sum, float3 velocity, float coefficient) {
+    sum->acceleration += velocity * coefficient;
+    sum->drag += coefficient;
 }
 
 void apply_wind(FORCE_PARAMETERS) {
-    drag_towards(pull, force->vector, force->damping);
+    drag_towards(sum, force->vector, force->damping);
 }
 
 // Gusts are eddies that the wind carries along (Taylor's frozen turbulence).
 void apply_gusty_wind(FORCE_PARAMETERS) {
     float3 at = (p->position - force->vector * clock->time) / force->length;
     float3 gust = curl_noise(at, ~s->settings->scene_seed) * force->strength;
-    drag_towards(pull, force->vector + gust, force->damping);
+    drag_towards(sum, force->vector + gust, force->damping);
 }
 
 // Kaufmann's profile, 2x / (1 + x^2): it rises from the axis to 1 at the radius, and falls as 1 / x.
@@ -54,14 +54,14 @@ void apply_vortex(FORCE_PARAMETERS) {
     float3 offset = p->position - force->vector;
     float3 outward = (offset - force->axis * dot(offset, force->axis)) / force->length;
     float3 scaled = outward * (2.0f / (1.0f + dot(outward, outward)));
-    pull->acceleration += cross(force->axis, scaled) * force->strength - scaled * force->rate;
+    sum->acceleration += cross(force->axis, scaled) * force->strength - scaled * force->rate;
 }
 
 void apply_radial(FORCE_PARAMETERS) {
     float3 offset = p->position - force->vector;
     float nearness = 1.0f - length(offset) / force->length;
     if (nearness > 0.0f) {
-        pull->acceleration += direction_or(offset, (float3)(0.0f)) * (force->strength * powr(nearness, force->rate));
+        sum->acceleration += direction_or(offset, (float3)(0.0f)) * (force->strength * powr(nearness, force->rate));
     }
 }
 
@@ -69,46 +69,46 @@ void apply_radial(FORCE_PARAMETERS) {
 void add_field(FORCE_PARAMETERS, bool is_tiled) {
     float3 at = p->position - force->vector;
     if (!is_tiled && largest(fabs(at) - force->volume.extent) > 0.0f) return;
-    pull->acceleration += vector_at(s, &force->volume, at, is_tiled) * force->strength;
-    pull->drag += force->damping;
+    sum->acceleration += vector_at(s, &force->volume, at, is_tiled) * force->strength;
+    sum->drag += force->damping;
 }
 
 void apply_field(FORCE_PARAMETERS) {
-    add_field(s, force, p, clock, pull, false);
+    add_field(s, force, p, clock, sum, false);
 }
 
 void apply_tiled_field(FORCE_PARAMETERS) {
-    add_field(s, force, p, clock, pull, true);
+    add_field(s, force, p, clock, sum, true);
 }
 
 // A damped spring towards `nearest`, which is relative to the shape's centre. Leapfrog is stable
 // while the stiffness is below 4 / dt^2.
-void spring_to(float3 nearest, constant Force *force, const Particle *p, const Clock *clock, Pull *pull) {
+void spring_to(float3 nearest, constant Force *force, const Particle *p, const Clock *clock, ForceSum *sum) {
     float stiffness = min(force->strength, 2.0f / (clock->dt * clock->dt));
-    pull->acceleration += (nearest - (p->position - force->vector)) * stiffness;
-    pull->drag += force->damping;
+    sum->acceleration += (nearest - (p->position - force->vector)) * stiffness;
+    sum->drag += force->damping;
 }
 
 void apply_sphere_target(FORCE_PARAMETERS) {
-    spring_to(direction_or(p->position - force->vector, UP) * force->length, force, p, clock, pull);
+    spring_to(direction_or(p->position - force->vector, UP) * force->length, force, p, clock, sum);
 }
 
 void apply_box_target(FORCE_PARAMETERS) {
-    spring_to(nearest_on_box(p->position - force->vector, force->volume.extent).point, force, p, clock, pull);
+    spring_to(nearest_on_box(p->position - force->vector, force->volume.extent).point, force, p, clock, sum);
 }
 
 void apply_ring_target(FORCE_PARAMETERS) {
     float3 at = p->position - force->vector;
     float3 outward = direction_or(at - force->axis * dot(at, force->axis), perpendicular(force->axis));
-    spring_to(outward * force->length, force, p, clock, pull);
+    spring_to(outward * force->length, force, p, clock, sum);
 }
 
 void apply_line_target(FORCE_PARAMETERS) {
-    spring_to(nearest_on_line(p->position - force->vector, force->axis, force->length), force, p, clock, pull);
+    spring_to(nearest_on_line(p->position - force->vector, force->axis, force->length), force, p, clock, sum);
 }
 
 void apply_mesh_target(FORCE_PARAMETERS) {
-    spring_to(nearest_on_mesh(s, &force->volume, p->position - force->vector).point, force, p, clock, pull);
+    spring_to(nearest_on_mesh(s, &force->volume, p->position - force->vector).point, force, p, clock, sum);
 }
 
 // One over the softened distance. The floor keeps a particle on the attractor itself finite.
@@ -120,7 +120,7 @@ float inverse_distance(constant Force *attractor, float3 offset) {
 void apply_attractor(FORCE_PARAMETERS) {
     float3 offset = force->vector - p->position;
     float inverse = inverse_distance(force, offset);
-    pull->acceleration += offset * inverse * (force->strength * inverse * inverse);
+    sum->acceleration += offset * inverse * (force->strength * inverse * inverse);
 }
 
 void apply_turbulence(FORCE_PARAMETERS) {
@@ -128,7 +128,7 @@ void apply_turbulence(FORCE_PARAMETERS) {
     float3 drift = (float3)(0.36f, -0.8f, 0.48f) * (clock->time * force->rate);
     float strength = force->strength;
     for (uint octave = 0; octave < force->count; octave++) {
-        pull->acceleration += strength * curl_noise(at + drift, s->settings->scene_seed + octave);
+        sum->acceleration += strength * curl_noise(at + drift, s->settings->scene_seed + octave);
         // Each layer drifts its own way, so that the sum changes and does not just slide.
         drift = drift.yzx * 1.5f;
         at *= 2.0f;
@@ -137,16 +137,16 @@ void apply_turbulence(FORCE_PARAMETERS) {
 }
 
 // `APPLY_CUSTOM(index)` takes a function's arguments, and calls the user's force of that index.
-#define APPLY_CUSTOM(index) pull.acceleration += custom_force_##index CUSTOM_ARGUMENTS
-#define CUSTOM_ARGUMENTS(s, force, p, clock, pull) (s, p, clock)
+#define APPLY_CUSTOM(index) sum.acceleration += custom_force_##index CUSTOM_ARGUMENTS
+#define CUSTOM_ARGUMENTS(s, force, p, clock, sum) (s, p, clock)
 
-Pull pull_on(const System *s, const Particle *p, const Clock *clock) {
-    Pull pull = {(float3)(0.0f), 0.0f};
+ForceSum forces_on(const System *s, const Particle *p, const Clock *clock) {
+    ForceSum sum = {(float3)(0.0f), 0.0f};
     if (s->settings->pointer_pull != 0.0f) {
         // It is 0 at the pointer, strongest at 0.7 of the radius, and falls as the inverse square beyond.
         float3 offset = (s->settings->pointer.xyz - p->position) / max(s->settings->pointer.w, 1e-9f);
         float inverse = rsqrt(1.0f + dot(offset, offset));
-        pull.acceleration = offset * inverse * (2.598f * s->settings->pointer_pull * inverse * inverse);
+        sum.acceleration = offset * inverse * (2.598f * s->settings->pointer_pull * inverse * inverse);
     }
 #if IS_INSTANCED
     Particle relative = *p;
@@ -154,10 +154,10 @@ Pull pull_on(const System *s, const Particle *p, const Clock *clock) {
     p = &relative;
 #endif
 #if HAS_PULL
-    pull.acceleration += p->pull.xyz;
-    pull.drag = p->pull.w;
+    sum.acceleration += p->pull.xyz;
+    sum.drag = p->pull.w;
 #endif
-#define APPLY_FORCE(apply, index) apply(s, &s->settings->forces[index], p, clock, &pull);
+#define APPLY_FORCE(apply, index) apply(s, &s->settings->forces[index], p, clock, &sum);
     EACH_FORCE(APPLY_FORCE)
-    return pull;
+    return sum;
 }

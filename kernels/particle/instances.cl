@@ -5,7 +5,7 @@
 
 GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong paths_start, uint batch_count, uint births) {
     const System s = SYSTEM;
-    const Ring window = slid(*ring, settings->capacity, births, follows_advance);
+    const Ring window = advanced_ring(*ring, settings->capacity, births, follows_advance);
     if (get_global_id(0) == 0) *next_ring = window;
     global const InstanceBatch *batches = (global const InstanceBatch *)(instance_buffer + batches_start);
     uint kept = min(births, window.span);
@@ -24,6 +24,6 @@ GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong pa
         if (HAS_PATH) for (int i = 0; i < 3; i++) travel[i] += way[i];
         SpawnPoint origin = on_path(travel[0], travel[1], travel[2], age, clock.dt);
         origin.instance = own->instance;
-        give_birth(&s, &window, kept - 1 - index, &origin, 1.0f, EVENT_BIRTH, &clock);
+        spawn_particle(&s, &window, kept - 1 - index, &origin, 1.0f, EVENT_BIRTH, &clock);
     }
 }

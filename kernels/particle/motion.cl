@@ -4,7 +4,7 @@
 #include "kernels/collide/contact.cl"
 
 // Straight ways that are followed within one step, two to a bounce. After them the particle waits.
-#define MAX_LEGS 16
+#define MAX_SWEEPS 16
 
 // The first impact in a step. Resting and sliding are none.
 typedef struct {
@@ -29,9 +29,9 @@ void flatten(const System *s, Particle *p) {
 }
 
 // The solution of dv/dt = acceleration - drag * v after `time`.
-void fly(Particle *p, Pull pull, float time) {
+void integrate_motion(Particle *p, ForceSum forces, float time) {
     // phi1 = (1 - e^-z) / z and phi2 = (1 - phi1) / z, as series where those would cancel.
-    float z = pull.drag * time, phi1 = 1.0f, phi2 = 0.5f;
+    float z = forces.drag * time, phi1 = 1.0f, phi2 = 0.5f;
     if (HAS_DRAG && z < 0.25f) {
         phi2 = 0.5f - z * (1.0f / 6 - z * (1.0f / 24 - z * (1.0f / 120 - z * (1.0f / 720 - z / 5040))));
         phi1 = 1.0f - z * phi2;
@@ -39,12 +39,12 @@ void fly(Particle *p, Pull pull, float time) {
         phi1 = (1.0f - exp(-z)) / z;
         phi2 = (1.0f - phi1) / z;
     }
-    p->position += (p->velocity * phi1 + pull.acceleration * (phi2 * time)) * time;
-    p->velocity += (HAS_DRAG ? pull.acceleration - pull.drag * p->velocity : pull.acceleration) * (phi1 * time);
+    p->position += (p->velocity * phi1 + forces.acceleration * (phi2 * time)) * time;
+    p->velocity += (HAS_DRAG ? forces.acceleration - forces.drag * p->velocity : forces.acceleration) * (phi1 * time);
 }
 
 // The forces halfway through the `time` that ends with the step.
-Pull pull_halfway(const System *s, const Particle *p, float time, const Clock *clock) {
+ForceSum forces_at_midpoint(const System *s, const Particle *p, float time, const Clock *clock) {
     Particle middle = *p;
     middle.position += p->velocity * (0.5f * time);
 #if HAS_MUTUAL_GRAVITY
@@ -58,11 +58,11 @@ Pull pull_halfway(const System *s, const Particle *p, float time, const Clock *c
         then.time = clock->time - time;
         middle = *p;
         middle.age -= time;
-        fly(&middle, pull_on(s, &middle, &then), 0.5f * time);
+        integrate_motion(&middle, forces_on(s, &middle, &then), 0.5f * time);
         middle.age += 0.5f * time;
     }
     then.time = clock->time - 0.5f * time;
-    return pull_on(s, &middle, &then);
+    return forces_on(s, &middle, &then);
 }
 
 // How far `position` is off the tangent plane.
@@ -87,30 +87,30 @@ float time_of_contact(const System *s, const Hit *hit, const Particle *p, float3
     return time * (gap >= 0.0f && share <= 1.0f ? share : hit->share);
 }
 
-// For a particle that is out of legs: it waits, carried along, and within its planes and containers.
-void wait_out_step(const System *s, Particle *p, float3 carried, float time) {
+// For a particle that is out of sweeps: it waits, carried along, and within its planes and containers.
+void hold_until_step_end(const System *s, Particle *p, float3 carried, float time) {
     p->position += carried * time;
     ROLLED for (int index = 0; index < COLLIDER_COUNT; index++) {
-        if (s->settings->colliders[index].encloses) put_out(s, index, &p->position, 0.0f, INFINITY);
+        if (s->settings->colliders[index].encloses) depenetrate(s, index, &p->position, 0.0f, INFINITY);
     }
 }
 
-// Flies `p` for `time`, from contact to contact. Every leg is swept, so it never passes a surface:
-// once a hit is found, the approach to it is a leg of its own.
-Impact fly_among_colliders(const System *s, Particle *p, Pull pull, float time, float step) {
+// Flies `p` for `time`, from contact to contact. Every sweep is swept, so it never passes a surface:
+// once a hit is found, the approach to it is a sweep of its own.
+Impact integrate_with_collisions(const System *s, Particle *p, ForceSum forces, float time, float step) {
     Impact impact = {false};
-    Load load;
-    load.free = pull;
-    let_go(&load);
+    ContactForces contact_forces;
+    contact_forces.free = forces;
+    clear_supports(&contact_forces);
     Hit contact = {NO_COLLIDER, MISSES, (float3)(0.0f), UP};
     bool approaches = false;
     float3 carried = (float3)(0.0f);
     float span = time;
-    ROLLED for (int leg = 0; leg < MAX_LEGS; leg++) {
+    ROLLED for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         Particle end = *p;
-        fly(&end, load.net, span);
+        integrate_motion(&end, contact_forces.net, span);
         if (approaches) end.position = onto_plane_of(s, &contact, end.position, time - span);
-        if (HAS_CURVED_COLLIDER && leg > 0) follow_curve(s, contact.index, &end, &load, time - span, !approaches);
+        if (HAS_CURVED_COLLIDER && sweep > 0) follow_curve(s, contact.index, &end, &contact_forces, time - span, !approaches);
         Hit hit = first_hit(s, p->position, end.position, time, time - span, contact.index);
         if (hit.index == NO_COLLIDER) {
             *p = end;
@@ -127,18 +127,18 @@ Impact fly_among_colliders(const System *s, Particle *p, Pull pull, float time, 
                 }
                 // It lies on the surface, or else its approach is cut short.
                 float3 reached = approaches ? mix(p->position, end.position, hit.share) : p->position;
-                fly(p, load.net, taken);
+                integrate_motion(p, contact_forces.net, taken);
                 time -= taken;
                 p->position = onto_plane_of(s, &hit, reached, time);
             }
             if (hit.share == STARTS_INSIDE || HAS_CURVED_COLLIDER) {
-                float3 normal = put_out(s, hit.index, &p->position, time, INFINITY);
+                float3 normal = depenetrate(s, hit.index, &p->position, time, INFINITY);
                 if (hit.share == STARTS_INSIDE) contact.normal = normal;
             }
         }
 
         constant Collider *collider = &s->settings->colliders[contact.index];
-        bool strikes = respond(s, collider, contact.normal, p, &load, time, step);
+        bool strikes = respond(s, collider, contact.normal, p, &contact_forces, time, step);
         impact.killed = collider->kills != 0;
         if ((strikes || impact.killed) && !impact.happened) {
             impact.happened = true;
@@ -153,17 +153,17 @@ Impact fly_among_colliders(const System *s, Particle *p, Pull pull, float time, 
         approaches = false;
         span = time;
     }
-    wait_out_step(s, p, carried, time);
+    hold_until_step_end(s, p, carried, time);
     return impact;
 }
 
 // Moves `p` over the `time` that ends with the step. Its age is already that of the step's end.
 Impact move(const System *s, Particle *p, float time, const Clock *clock) {
     Impact impact = {false};
-    Pull pull = pull_halfway(s, p, time, clock);
-    pull.acceleration = in_plane(s, pull.acceleration);
-    if (COLLIDER_COUNT > 0) impact = fly_among_colliders(s, p, pull, time, clock->dt);
-    else fly(p, pull, time);
+    ForceSum forces = forces_at_midpoint(s, p, time, clock);
+    forces.acceleration = in_plane(s, forces.acceleration);
+    if (COLLIDER_COUNT > 0) impact = integrate_with_collisions(s, p, forces, time, clock->dt);
+    else integrate_motion(p, forces, time);
     flatten(s, p);
     return impact;
 }

@@ -103,7 +103,7 @@ float4 first_color(const System *s, const Particle *p) {
     return p->color * ramp_at(&s->settings->appearance.color, trait(s->key, p->id, TRAIT_COLOR));
 }
 
-Particle newborn(const System *s, uint id, const SpawnPoint *origin, float reach) {
+Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, float reach) {
     constant Emitter *emitter = &s->settings->emitter;
     uint2 key = s->key;
     Particle p = particle_of(s, id);

@@ -29,7 +29,7 @@ void mark_dead(const System *s, uint slot, float time_dead, float3 mean_velocity
 }
 
 // Takes `p` through as much of the last `time` as it is free and alive for, and stores it.
-void live_through(const System *s, uint slot, Particle *p, float time, uint events, const Clock *clock) {
+void step_particle(const System *s, uint slot, Particle *p, float time, uint events, const Clock *clock) {
     float time_dead = CAN_DIE && !is_alive(p) ? clamp(p->age - p->lifetime, 0.0f, time) : 0.0f;
     if (HAS_RELEASE || FILE_HAS_AGES) time = min(time, p->age);
     Impact impact = {false};
@@ -91,7 +91,7 @@ INLINE bool advance_one(const System *s, uint slot, uint id, const Clock *clock)
         constant float3 *travel = s->settings->emitter.travel;
         p.position += IS_INSTANCED ? s->instances[p.instance].moved : travel[2] - travel[0];
     }
-    live_through(s, slot, &p, SOLVER_MOVES ? 0.0f : clock->dt, events, clock);
+    step_particle(s, slot, &p, SOLVER_MOVES ? 0.0f : clock->dt, events, clock);
     return true;
 }
 
@@ -110,7 +110,7 @@ GROUP_KERNEL void advance(SYSTEM_PARAMETERS, global Ring *ring, Clock clock) {
 }
 
 // Drops the dead from the old end of the window, and adds `births` at the new end.
-Ring slid(Ring ring, uint capacity, uint births, uint follows_advance) {
+Ring advanced_ring(Ring ring, uint capacity, uint births, uint follows_advance) {
     uint dead = CAN_DIE && follows_advance ? min(ring.oldest_live, ring.span) : 0;
     ulong wanted = (ulong)(ring.span - dead) + births;
     uint replaced = wanted > capacity ? (uint)(wanted - capacity) : 0;
@@ -123,7 +123,7 @@ Ring slid(Ring ring, uint capacity, uint births, uint follows_advance) {
 }
 
 kernel void drop_dead(global Ring *ring, uint capacity) {
-    *ring = slid(*ring, capacity, 0, true);
+    *ring = advanced_ring(*ring, capacity, 0, true);
 }
 
 // A kernel that gives births works out the new window in each work-item, and leaves it in `next_ring`.
@@ -131,10 +131,10 @@ kernel void drop_dead(global Ring *ring, uint capacity) {
     SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global Ring *next_ring, uint follows_advance
 
 // Fills the place in the window that has `later` places after it.
-void give_birth(const System *s, const Ring *window, uint later, const SpawnPoint *origin, float reach, uint events,
+void spawn_particle(const System *s, const Ring *window, uint later, const SpawnPoint *origin, float reach, uint events,
                 const Clock *clock) {
     uint offset = window->span - 1 - later, slot = slot_at(s, window->first_slot, offset);
-    Particle p = newborn(s, window->first_id + offset, origin, reach);
+    Particle p = initial_particle(s, window->first_id + offset, origin, reach);
     p.age += origin->age;
 #if STORES_AGE
     s->birth_step[slot] = clock->step;
@@ -143,14 +143,14 @@ void give_birth(const System *s, const Ring *window, uint later, const SpawnPoin
 #if IS_INSTANCED
     s->instance[slot] = p.instance;
 #endif
-    live_through(s, slot, &p, origin->age, events, clock);
+    step_particle(s, slot, &p, origin->age, events, clock);
 }
 
 #if !IS_INSTANCED
 // Each particle is born at its own instant within the step. The shape is moved by `shift`, and scaled by `reach`.
 GROUP_KERNEL void emit(BIRTH_PARAMETERS, Batch batch, float3 shift, float reach) {
     const System s = SYSTEM;
-    const Ring window = slid(*ring, settings->capacity, batch.count, follows_advance);
+    const Ring window = advanced_ring(*ring, settings->capacity, batch.count, follows_advance);
     if (get_global_id(0) == 0) *next_ring = window;
     uint kept = min(batch.count, window.span);
     FOR_EACH(index, kept) {
@@ -158,7 +158,7 @@ GROUP_KERNEL void emit(BIRTH_PARAMETERS, Batch batch, float3 shift, float reach)
         constant float3 *travel = settings->emitter.travel;
         SpawnPoint origin = on_path(travel[0], travel[1], travel[2], batch.last_age + later * batch.interval, clock.dt);
         origin.position += shift;
-        give_birth(&s, &window, later, &origin, reach, EVENT_BIRTH, &clock);
+        spawn_particle(&s, &window, later, &origin, reach, EVENT_BIRTH, &clock);
     }
 }
 #endif
