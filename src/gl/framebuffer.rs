@@ -113,26 +113,27 @@ impl Framebuffer {
 
     /// Copies the first colour attachment, unchanged, to a framebuffer of the same size.
     pub fn copy_color_to(&self, target: &Self) -> Result<()> {
-        let [width, height] = self.size().map(|side| side as i32);
+        self.copy_color_into(Some(*target.name()), [0, 0], self.size)
+    }
+
+    /// Stretches the first colour attachment over `size` pixels of `target`, from their lower left
+    /// `corner`. `None` is the window.
+    pub fn copy_color_into(
+        &self,
+        target: Option<glow::Framebuffer>,
+        corner: [u32; 2],
+        size: [u32; 2],
+    ) -> Result<()> {
+        let [width, height] = self.size.map(|side| side as i32);
+        let [x, y] = corner.map(|place| place as i32);
+        let (right, top) = (x + size[0] as i32, y + size[1] as i32);
         self.context.checked("glBlitFramebuffer", |gl| {
-            let _bound = state::bind_framebuffers(gl, Some(*self.name()), Some(*target.name()));
+            let _bound = state::bind_framebuffers(gl, Some(*self.name()), target);
             let _plain = [glow::SCISSOR_TEST, glow::RASTERIZER_DISCARD, glow::FRAMEBUFFER_SRGB]
                 .map(|capability| state::enable(gl, capability, false));
+            let (color, filter) = (glow::COLOR_BUFFER_BIT, glow::NEAREST);
             // SAFETY: both framebuffers are bound and complete.
-            unsafe {
-                gl.blit_framebuffer(
-                    0,
-                    0,
-                    width,
-                    height,
-                    0,
-                    0,
-                    width,
-                    height,
-                    glow::COLOR_BUFFER_BIT,
-                    glow::NEAREST,
-                );
-            }
+            unsafe { gl.blit_framebuffer(0, 0, width, height, x, y, right, top, color, filter) }
         })
     }
 }

@@ -17,13 +17,18 @@ impl Renderer {
 
     /// Fills the window, which is `size` pixels. With a side of zero it does nothing.
     pub fn draw(&mut self, world: &mut World, size: [u32; 2]) -> Result<()> {
-        if size.contains(&0) {
+        self.draw_to(world, Surface { framebuffer: None, size })
+    }
+
+    /// Fills `surface` as it would a window.
+    pub(crate) fn draw_to(&mut self, world: &mut World, surface: Surface) -> Result<()> {
+        if surface.size.contains(&0) {
             return Ok(());
         }
         let _host = HostState::set_aside(self.0.interop().gl());
-        world.draw(&mut self.0, size)?;
-        let window = Destination::Surface(Surface { framebuffer: None, size }, Encoding::Screen);
-        self.0.present(Output::new(&world.scene.picture, window))
+        world.draw(&mut self.0, surface.size)?;
+        let destination = Destination::Surface(surface, Encoding::Screen);
+        self.0.present(Output::new(&world.scene.picture, destination))
     }
 }
 
