@@ -30,6 +30,7 @@
 //! |---|---|
 //! | describe an effect in a file or in Rust | [`Scene`], and its tables in [`scene`] |
 //! | spawn effects, move them, and hear of collisions | [`World::load`], [`World::spawn`], [`World::events`] |
+//! | rewind | [`World::snapshot`] and [`World::restore`] |
 //! | write a game that owns its window | [`game`] |
 //! | add particles to a renderer of your own | [`Embedded`] and [`HostView`] |
 //! | draw in a winit loop of your own | `platform::Window` and [`Renderer`] |
@@ -96,7 +97,7 @@ pub use scene::Scene;
 pub use winit;
 pub use world::{
     Effect, Embedded, Event, EventKind, HostView, Instance, Offscreen, PixelFormat, Pointer,
-    Readback, Renderer, World,
+    Readback, Renderer, Snapshot, World,
 };
 pub use {bytemuck, glam, glow, half};
 

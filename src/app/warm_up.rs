@@ -3,6 +3,7 @@
 //! Some drivers compile a kernel again at its first launch, and some kernels and shaders are built
 //! for the first frame. After a warm-up they all come from a cache.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::pace::{TRIAL_SCALE, next_scale};
@@ -16,7 +17,7 @@ use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
 pub(super) struct WarmUp<'a> {
     interop: &'a Interop,
     scene: &'a Scene,
-    assets: &'a [Assets],
+    assets: &'a Arc<[Assets]>,
     offscreen: Offscreen,
 }
 
@@ -24,7 +25,7 @@ impl<'a> WarmUp<'a> {
     pub fn new(
         interop: &'a Interop,
         scene: &'a Scene,
-        assets: &'a [Assets],
+        assets: &'a Arc<[Assets]>,
         size: [u32; 2],
     ) -> Result<Self> {
         let offscreen = Offscreen::new(interop, size.map(|side| side.max(1)), 1)?;

@@ -5,6 +5,7 @@ mod checks;
 mod compute_shader;
 mod instances;
 mod scene;
+mod seek;
 mod sort;
 mod suite;
 mod swirl;
@@ -12,6 +13,7 @@ mod timing;
 
 pub use instances::{InstancesReport, instances};
 pub use scene::{Report, run};
+pub use seek::{SeekReport, seek};
 pub use sort::{SortReport, sort};
 pub use suite::{SuiteReport, suite};
 

@@ -37,6 +37,9 @@ pub struct Bench {
     /// Time this many moving instances of five effects, in place of a scene
     #[arg(long, value_name = "N", conflicts_with_all = ["scene", "sort", "no_baselines", "SceneOptions"])]
     instances: Option<u32>,
+    /// Play this much of the scene, and time the editor's seeks within it
+    #[arg(long, value_name = "SECONDS", requires = "scene", value_parser = values::positive)]
+    seek: Option<f64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -59,6 +62,10 @@ impl Bench {
         options.baselines = !self.no_baselines;
         match (self.instances, &self.scene) {
             (Some(count), _) => console::print_as(self.json, &bench::instances(count, &options)?)?,
+            (None, Some(scene)) if let Some(seconds) = self.seek => {
+                let seek = |scene| bench::seek(&scene, seconds, &options);
+                console::print_as(self.json, &self.changes.run(scene, seek)?)?;
+            }
             (None, Some(scene)) => {
                 let report = self.changes.run(scene, |scene| bench::run(&scene, &options))?;
                 console::print_as(self.json, &report)?;

@@ -19,8 +19,9 @@ impl CollisionDepth {
         Buffer::new(context, HEADER + pixels).map(|buffer| Self(Arc::new(buffer)))
     }
 
-    pub(super) fn has_room_for(&self, pixels: usize) -> bool {
-        self.0.len() >= HEADER + pixels
+    /// In pixels.
+    pub(super) fn room(&self) -> usize {
+        self.0.len() - HEADER
     }
 
     /// Takes an image of `distances`. `to_image` leads from the world to (x w, y w, distance) in

@@ -1,5 +1,7 @@
 //! The systems of one scene on the device, and the order of their step.
 
+use std::time::{Duration, Instant};
+
 use super::events::SubEmitter;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::{Durations, InstanceKey, Instances};
@@ -49,6 +51,8 @@ pub(super) struct Effect {
     pub systems: Vec<System>,
     /// None for the scene itself, which runs once and for ever.
     pub instances: Option<Instances>,
+    /// While it is there, a step waits for each system, and adds its time here.
+    pub step_times: Option<Vec<Duration>>,
     /// Parents first.
     order: Vec<usize>,
     sub_emitters: Vec<SubEmitter>,
@@ -91,7 +95,8 @@ impl Effect {
             }
         }
         let solvers = Solvers::new(&members, &mut programs)?;
-        Ok(Self { systems, instances, order: compiled.order, sub_emitters, solvers, setup })
+        let (order, step_times) = (compiled.order, None);
+        Ok(Self { systems, instances, step_times, order, sub_emitters, solvers, setup })
     }
 
     /// Takes the parameters of `compiled`, unless its structure differs.
@@ -145,7 +150,8 @@ impl Effect {
     }
 
     fn launch_step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
-        let Self { systems, instances, order, sub_emitters, solvers, setup } = self;
+        let Self { systems, instances, step_times, order, sub_emitters, solvers, setup } = self;
+        let mut start = Instant::now();
         for &index in order.iter() {
             let system = &mut systems[index];
             system.advance(step, solvers.of_system(index))?;
@@ -168,11 +174,24 @@ impl Effect {
                     point,
                 }));
             }
+            if let Some(times) = step_times {
+                system.storage.run_deferred()?;
+                system.storage.context.queue().finish()?;
+                times[index] += std::mem::replace(&mut start, Instant::now()).elapsed();
+            }
         }
         for sub_emitter in sub_emitters.iter().filter(|it| it.link.closes_cycle) {
             systems[sub_emitter.child].end_step(Some(sub_emitter))?;
         }
-        solvers.after_step(|index| &systems[index].storage)
+        solvers.after_step(|index| &systems[index].storage)?;
+        if let (Some(times), Some(first)) = (step_times, systems.first()) {
+            // What is left is the pull of gravity, which its systems share.
+            first.storage.context.queue().finish()?;
+            let pulling = || (0..systems.len()).filter(|&it| systems[it].keys().nbody().is_some());
+            let share = start.elapsed() / pulling().count().max(1) as u32;
+            pulling().for_each(|index| times[index] += share);
+        }
+        Ok(())
     }
 
     pub fn smoke(&self) -> impl Iterator<Item = &SmokeSolver> {

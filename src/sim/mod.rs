@@ -15,6 +15,8 @@ mod storage;
 mod system;
 mod warnings;
 
+use std::time::Duration;
+
 pub(crate) use collision_depth::CollisionDepth;
 pub(crate) use effect::ReportedEvent;
 use effect::{Effect, Inbox};
@@ -127,6 +129,16 @@ impl Simulation {
         queue.flush()
     }
 
+    /// Makes steps wait for each of the scene's systems and time it, until the times are taken.
+    pub fn start_timing(&mut self) {
+        let scene = &mut self.effects[0];
+        scene.step_times = Some(vec![Duration::ZERO; scene.systems.len()]);
+    }
+
+    pub fn take_times(&mut self) -> Vec<Duration> {
+        self.effects[0].step_times.take().unwrap_or_default()
+    }
+
     /// Keeps the kernels of loaded effects on the instance buffer, which may have been replaced.
     fn share_instance_buffer(&mut self) {
         let buffer = self.instance_buffer.buffer();
@@ -160,6 +172,11 @@ impl Simulation {
         &mut self.effects[effect].systems
     }
 
+    /// The scene counts as one.
+    pub fn effect_count(&self) -> usize {
+        self.effects.len()
+    }
+
     /// The grids of smoke, in the order of their systems.
     pub fn smoke(&self) -> impl Iterator<Item = &smoke::SmokeSolver> {
         self.effects.iter().flat_map(Effect::smoke)
@@ -189,7 +206,7 @@ impl Simulation {
         let (context, mut shared) = (self.context.clone(), None::<CollisionDepth>);
         for system in self.systems_mut().filter(|system| system.collides_with_depth()) {
             system.storage.run_deferred()?;
-            let kept = system.storage.collision_depth.take().filter(|it| it.has_room_for(pixels));
+            let kept = system.storage.collision_depth.take().filter(|it| it.room() >= pixels);
             let new = || CollisionDepth::new(&context, pixels);
             shared = Some(shared.or(kept).map_or_else(new, Ok)?);
             system.storage.collision_depth = shared.clone();
@@ -218,6 +235,22 @@ impl Simulation {
         state.value(&mut self.step)?;
         state.value(&mut self.inbox)?;
         self.instance_buffer.visit_state(state)?;
-        self.effects.iter_mut().try_for_each(|effect| effect.visit_state(state))
+        self.effects.iter_mut().try_for_each(|effect| effect.visit_state(state))?;
+        self.visit_collision_depth(state)
+    }
+
+    /// The last view's depth is what the next step collides with.
+    fn visit_collision_depth(&mut self, state: &mut State) -> Result<()> {
+        let mut depth = self.systems().find_map(|system| system.storage.collision_depth.clone());
+        let room = depth.as_ref().map(CollisionDepth::room);
+        let mut saved_room = room;
+        state.value(&mut saved_room)?;
+        if saved_room != room {
+            depth = saved_room.map(|room| CollisionDepth::new(&self.context, room)).transpose()?;
+            for system in self.systems_mut().filter(|system| system.collides_with_depth()) {
+                system.storage.collision_depth.clone_from(&depth);
+            }
+        }
+        depth.map_or(Ok(()), |depth| state.buffer(&depth.0))
     }
 }

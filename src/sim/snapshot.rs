@@ -10,26 +10,40 @@ use crate::{Error, Result};
 
 /// Copies of a simulation's state, in the order of the visit. Buffers stay on the device.
 #[derive(Default)]
-pub(crate) struct Snapshot(Vec<Box<dyn Any>>);
+pub(crate) struct Snapshot {
+    copies: Vec<Box<dyn Any>>,
+    bytes: u64,
+}
+
+impl Snapshot {
+    /// Of device memory.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
 
 pub(super) enum State<'a> {
-    Saving(&'a mut Vec<Box<dyn Any>>),
+    Saving(&'a mut Snapshot),
     Restoring(std::slice::Iter<'a, Box<dyn Any>>),
 }
 
 impl<'a> State<'a> {
     pub fn saving(snapshot: &'a mut Snapshot) -> Self {
-        Self::Saving(&mut snapshot.0)
+        Self::Saving(snapshot)
     }
 
     pub fn restoring(snapshot: &'a Snapshot) -> Self {
-        Self::Restoring(snapshot.0.iter())
+        Self::Restoring(snapshot.copies.iter())
+    }
+
+    pub fn is_restoring(&self) -> bool {
+        matches!(self, Self::Restoring(_))
     }
 
     /// State on the host.
     pub fn value<T: Clone + 'static>(&mut self, value: &mut T) -> Result<()> {
         match self {
-            Self::Saving(copies) => copies.push(Box::new(value.clone())),
+            Self::Saving(snapshot) => snapshot.copies.push(Box::new(value.clone())),
             Self::Restoring(copies) => value.clone_from(next(copies)?),
         }
         Ok(())
@@ -39,10 +53,11 @@ impl<'a> State<'a> {
     pub fn buffer<T: Data + 'static>(&mut self, buffer: &Buffer<T>) -> Result<()> {
         let queue = buffer.context().queue();
         match self {
-            Self::Saving(copies) => {
+            Self::Saving(snapshot) => {
                 let copy = Buffer::<T>::new(buffer.context(), buffer.len())?;
                 queue.copy(buffer, .., &copy, 0)?;
-                copies.push(Box::new(copy));
+                snapshot.bytes += copy.size_in_bytes() as u64;
+                snapshot.copies.push(Box::new(copy));
                 Ok(())
             }
             Self::Restoring(copies) => queue.copy(next(copies)?, .., buffer, 0).map(drop),

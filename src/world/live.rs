@@ -1,8 +1,12 @@
 //! A world in real time: uneven frames, the pointer, and edits to the running scene.
 
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
 use glam::Vec3;
 
-use super::World;
+use super::{Source, World};
 use crate::scene::Assets;
 use crate::{Result, Scene};
 
@@ -49,9 +53,21 @@ impl World {
             self.step()?;
             lag += dt;
         }
-        self.lag = lag.max(0.0);
-        self.simulation.set_lag(self.lag as f32);
+        self.set_lag(lag.max(0.0));
         Ok(())
+    }
+
+    /// Makes frames show the instant that is so many seconds before the last step's end.
+    pub(crate) fn set_lag(&mut self, seconds: f64) {
+        self.lag = seconds;
+        self.simulation.set_lag(seconds as f32);
+    }
+
+    /// Runs `steps`, and says how long each of the scene's systems took in them. They are slower for it.
+    #[allow(dead_code)]
+    pub(crate) fn timed<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> (T, Vec<Duration>) {
+        self.simulation.start_timing();
+        (steps(self), self.simulation.take_times())
     }
 
     /// How far pictures are from the step before the last, at 0, to the last, at 1.
@@ -77,10 +93,10 @@ impl World {
     ///
     /// The scene's forces and parameters lose what the program has set. Loaded effects stay as they are.
     pub fn update(&mut self, scene: &Scene) -> Result<bool> {
-        self.update_with(scene, &scene.load_assets()?)
+        self.update_with(scene, &scene.load_assets()?.into())
     }
 
-    pub(crate) fn update_with(&mut self, scene: &Scene, assets: &[Assets]) -> Result<bool> {
+    pub(crate) fn update_with(&mut self, scene: &Scene, assets: &Arc<[Assets]>) -> Result<bool> {
         let timing = |scene: &Scene| (scene.dt, scene.substeps, scene.scale);
         if timing(scene) != timing(&self.scene) {
             return Ok(false);
@@ -88,6 +104,7 @@ impl World {
         let materials = self.resources.materials(self.interop.gl(), scene, assets)?;
         let is_taken = self.simulation.update(scene, assets)?;
         if is_taken {
+            self.source = Rc::new(Source { scene: scene.clone(), assets: assets.clone() });
             self.scene = scene.clone();
             self.resources.update(materials);
         }

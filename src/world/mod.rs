@@ -7,8 +7,13 @@ mod host_view;
 mod live;
 mod offscreen;
 mod renderer;
+mod snapshot;
+mod snapshot_cache;
 #[cfg(test)]
 mod tests;
+
+use std::rc::Rc;
+use std::sync::Arc;
 
 use effects::WorldId;
 pub use effects::{Effect, Event, EventKind, Instance};
@@ -18,11 +23,13 @@ pub use host_view::HostView;
 pub use live::Pointer;
 pub use offscreen::{Offscreen, PixelFormat, Readback};
 pub use renderer::Renderer;
+pub use snapshot::Snapshot;
+pub(crate) use snapshot_cache::{Seek, SnapshotCache};
 
 use crate::interop::Interop;
 use crate::render::{Host, Resources, Subject, View, ViewRenderer, Viewpoint};
 use crate::scene::{Assets, suggest};
-use crate::sim::{Simulation, Snapshot};
+use crate::sim::Simulation;
 use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 
 /// A scene's particles on a device. Stepping is apart from drawing, which [`Offscreen`] and
@@ -43,6 +50,7 @@ pub struct World {
     id: WorldId,
     simulation: Simulation,
     resources: Resources,
+    source: Rc<Source>,
     scene: Scene,
     frame: u64,
     /// The seconds by which pictures lag behind the last step.
@@ -55,12 +63,10 @@ pub struct World {
     interop: Interop,
 }
 
-/// A world at one instant.
-pub(crate) struct WorldSnapshot {
-    simulation: Snapshot,
-    frame: u64,
-    lag: f64,
-    events: Vec<Event>,
+/// What a world was made or last updated from.
+struct Source {
+    scene: Scene,
+    assets: Arc<[Assets]>,
 }
 
 /// The part of a world that needs no OpenGL, and so can be made on another thread.
@@ -79,7 +85,7 @@ impl Prepared {
         mut self,
         interop: &Interop,
         scene: &Scene,
-        assets: &[Assets],
+        assets: &Arc<[Assets]>,
     ) -> Result<World> {
         let mut resources = Resources::default();
         let materials = resources.materials(interop.gl(), scene, assets)?;
@@ -89,6 +95,7 @@ impl Prepared {
             simulation: self.simulation,
             resources,
             bounds: self.bounds,
+            source: Rc::new(Source { scene: scene.clone(), assets: assets.clone() }),
             scene: scene.clone(),
             frame: 0,
             lag: 0.0,
@@ -102,7 +109,7 @@ impl Prepared {
 impl World {
     /// Reads the scene's files, compiles its kernels, and brings it to frame 0.
     pub fn new(interop: &Interop, scene: &Scene) -> Result<Self> {
-        let assets = scene.load_assets()?;
+        let assets = Arc::from(scene.load_assets()?);
         Prepared::new(interop.cl(), scene, &assets)?.into_world(interop, scene, &assets)
     }
 
@@ -121,7 +128,7 @@ impl World {
     pub fn step_to(&mut self, frame: u64) -> Result<()> {
         if frame < self.frame {
             let message = format!(
-                "frame {frame} is before frame {}; make a new World to go back",
+                "frame {frame} is before frame {}; restore a snapshot or make a new World to go back",
                 self.frame
             );
             return Err(Error::misuse("World::step_to", message));
@@ -203,19 +210,6 @@ impl World {
         }
         let subject = Subject { simulation: &mut self.simulation, resources: &mut self.resources };
         renderer.draw(subject, view, host)
-    }
-
-    /// Copies all that carries from step to step.
-    pub(crate) fn snapshot(&mut self) -> Result<WorldSnapshot> {
-        let (frame, lag, events) = (self.frame, self.lag, self.events.clone());
-        Ok(WorldSnapshot { simulation: self.simulation.snapshot()?, frame, lag, events })
-    }
-
-    /// Goes back to a `snapshot` of this world, into which no effect has been loaded since.
-    pub(crate) fn restore(&mut self, snapshot: &WorldSnapshot) -> Result<()> {
-        (self.frame, self.lag) = (snapshot.frame, snapshot.lag);
-        self.events.clone_from(&snapshot.events);
-        self.simulation.restore(&snapshot.simulation)
     }
 
     pub(crate) fn simulation(&self) -> &Simulation {

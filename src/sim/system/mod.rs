@@ -223,9 +223,8 @@ impl System {
 
     pub(super) fn visit_state(&mut self, state: &mut State) -> Result<()> {
         state.value(&mut self.is_idle)?;
-        state.value(&mut self.collider_offsets)?;
-        state.value(&mut self.pointer_births)?;
         self.storage.visit_state(state)?;
+        self.visit_overrides(state)?;
         self.spawner.visit_state(state)?;
         self.reporters.iter_mut().try_for_each(|reporter| reporter.visit_state(state))?;
         match &mut self.history {

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::System;
 use crate::compile::{moved_force, parameter_offset};
 use crate::scene::suggest;
+use crate::sim::snapshot::State;
 use crate::{Error, Result};
 
 /// Where a program has put a collider, as offsets from where the scene has it.
@@ -79,6 +80,23 @@ impl System {
                 (self.storage.capacity as f32 * share.clamp(0.0, 1.0)).ceil() as u32,
             ));
         }
+    }
+
+    /// The settings hold what a program has set, and where the last step left what moves.
+    pub(super) fn visit_overrides(&mut self, state: &mut State) -> Result<()> {
+        let appearance = self.settings.appearance;
+        state.value(&mut self.settings)?;
+        self.settings.appearance = appearance;
+        state.value(&mut self.collider_offsets)?;
+        state.value(&mut self.pointer_births)?;
+        state.value(&mut self.keys.parameters)?;
+        if !state.is_restoring() {
+            return Ok(());
+        }
+        for (name, values) in &self.keys.parameters {
+            self.storage.write_tables(parameter_offset(&self.keys, name), &values.0)?;
+        }
+        self.storage.set_settings(&self.settings)
     }
 
     fn require(&self, call: &str, kind: &str, index: usize, count: usize) -> Result<()> {
