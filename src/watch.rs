@@ -49,10 +49,23 @@ pub(crate) fn note(path: &Path) {
 }
 
 impl Watch {
-    /// Runs `job`, and watches what it has read on this thread.
+    /// Runs `job`, and watches what it has read on this thread. An enclosing recording does too.
     pub fn record<T>(job: impl FnOnce() -> T) -> (T, Self) {
-        RECORDING.set(Some(Self::default()));
-        (job(), RECORDING.take().unwrap_or_default())
+        let mut outer = RECORDING.replace(Some(Self::default()));
+        let (result, inner) = (job(), RECORDING.take().unwrap_or_default());
+        if let Some(outer) = &mut outer {
+            outer.extend(Self(inner.0.clone()));
+        }
+        RECORDING.set(outer);
+        (result, inner)
+    }
+
+    /// Whether each file is still as it was read. This counts as reading them, though it opens none.
+    pub fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, [read, _])| {
+            note(path);
+            Stamp::of(path) == *read
+        })
     }
 
     /// For a file that was read some time ago, and so counts as changed.

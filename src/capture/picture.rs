@@ -31,7 +31,7 @@ impl Picture {
 
     /// Reads a PNG or JPEG file of any colour type and depth.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        files::read_image(path.as_ref()).map(Self::of_bitmap)
+        files::read_image(&files::AssetSource::default(), path.as_ref()).map(Self::of_bitmap)
     }
 
     pub(crate) fn of_bitmap(Bitmap { size, pixels }: Bitmap) -> Self {

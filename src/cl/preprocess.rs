@@ -89,41 +89,40 @@ impl Preprocessor<'_> {
     fn include(&mut self, target: &str, from: Option<&Path>, place: Place) -> Result<()> {
         let defined = self.source.defines.iter().find(|(name, _)| name == target);
         let target = defined.map_or(target, |(_, value)| value);
-        let Some(path) = self.find(target, from) else {
+        let Some((path, identity)) = self.find(target, from) else {
             let folders = &self.source.include_dirs;
             let message =
                 format!("cannot find the file {target} in the include folders {folders:?}");
             let _ = writeln!(self.text, "#error {}", quoted(&message.replace('"', "'")));
             return Ok(());
         };
-        let unreadable = |cause| Error::file("read", &path, cause);
-        let identity = path.canonicalize().map_err(unreadable)?;
         if self.open.contains(&identity) {
             // Headers that include each other have guards, which would leave nothing of it.
             return Ok(());
         }
-        let size = path.metadata().map_err(unreadable)?.len();
+        let size = self.source.assets.open(&path, u64::MAX)?.limit();
         if size + self.text.len() as u64 > MOST_BYTES as u64 || self.open.len() == DEEPEST_INCLUDE {
             let most = MOST_BYTES >> 20;
             let message =
                 format!("includes may add up to {most} MiB, and go {DEEPEST_INCLUDE} deep");
             return Err(Error::input(place, message));
         }
-        let bytes = std::fs::read(&path).map_err(unreadable)?;
+        let bytes = self.source.assets.read_bytes(&path, MOST_BYTES as u64)?;
         self.open.push(identity);
         self.add(&path.display().to_string(), &String::from_utf8_lossy(&bytes), Some(&path))?;
         self.open.pop();
         Ok(())
     }
 
-    fn find(&self, target: &str, from: Option<&Path>) -> Option<PathBuf> {
+    /// The path of the file, and its identity.
+    fn find(&self, target: &str, from: Option<&Path>) -> Option<(PathBuf, PathBuf)> {
         let name = Path::new(target.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?);
         let beside = from.and_then(Path::parent).filter(|_| target.starts_with('"'));
         let folders =
             beside.into_iter().chain(self.source.include_dirs.iter().map(PathBuf::as_path));
         let absolute = name.is_absolute().then(|| name.to_owned());
-        let candidates = folders.map(|folder| folder.join(name)).chain(absolute);
-        candidates.inspect(|path| crate::watch::note(path)).find(|path| path.is_file())
+        let mut candidates = folders.map(|folder| folder.join(name)).chain(absolute);
+        candidates.find_map(|path| self.source.assets.identity(&path).map(|found| (path, found)))
     }
 
     fn mark_line(&mut self, number: usize, name: &str) {

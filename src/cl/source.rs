@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::files::AssetSource;
+
 /// OpenCL C in one or more files, compiled as if they were one.
 ///
 /// ```
@@ -17,6 +19,8 @@ pub struct Source {
     pub(super) files: Vec<(String, String)>,
     pub(super) defines: Vec<(String, String)>,
     pub(super) include_dirs: Vec<PathBuf>,
+    /// Where included files are read from.
+    pub(super) assets: AssetSource,
     pub(super) options: Vec<String>,
 }
 
@@ -28,6 +32,7 @@ impl Source {
             files: Vec::new(),
             defines: Vec::new(),
             include_dirs: Vec::new(),
+            assets: AssetSource::default(),
             options: Vec::new(),
         }
     }
@@ -51,6 +56,11 @@ impl Source {
     pub fn include_dir(mut self, folder: impl Into<PathBuf>) -> Self {
         self.include_dirs.push(folder.into());
         self
+    }
+
+    /// Reads included files from `assets`.
+    pub(crate) fn assets(self, assets: &AssetSource) -> Self {
+        Self { assets: assets.clone(), ..self }
     }
 
     /// Adds an option for the driver's compiler, such as `-cl-mad-enable`.

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use super::library;
 use crate::cl::Literal;
+use crate::files::AssetSource;
 use crate::layout::Struct;
 use crate::scene::Code;
 use crate::{Error, Result};
@@ -36,6 +37,8 @@ pub(crate) struct Variant {
     roots: Vec<String>,
     /// The names of a scene's parameters and attributes.
     user_names: BTreeSet<String>,
+    /// Where the includes of users' files are read from.
+    pub user_includes: AssetSource,
 }
 
 impl Variant {
@@ -83,7 +86,8 @@ impl Variant {
     }
 
     /// Adds a user's file to `generated/HEADER.h`.
-    pub fn add_user_code(&mut self, header: &str, Code { name, text }: &Code) {
+    pub fn add_user_code(&mut self, header: &str, Code { name, text, includes }: &Code) {
+        self.user_includes = includes.clone();
         let file = SourceFile { name: name.clone(), text: text.clone(), author: Author::User };
         self.headers.entry(header_path(header)).or_default().push(file);
     }

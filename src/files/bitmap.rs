@@ -6,7 +6,7 @@ use std::path::Path;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::input::file_error;
-use super::{Grid, read_bytes};
+use super::{AssetSource, Grid};
 use crate::Result;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -21,8 +21,8 @@ pub(crate) struct Bitmap {
 }
 
 /// Reads a PNG or JPEG file of at most 1 GiB and 16,384 pixels a side, turned upright.
-pub(crate) fn read_image(path: &Path) -> Result<Bitmap> {
-    decode_image(path, &read_bytes(path, MAX_FILE_BYTES)?)
+pub(crate) fn read_image(source: &AssetSource, path: &Path) -> Result<Bitmap> {
+    decode_image(path, &source.read_bytes(path, MAX_FILE_BYTES)?)
 }
 
 /// As [`read_image`], for a file's `bytes`. Errors call it `name`.
@@ -34,8 +34,8 @@ pub(crate) fn decode_image(name: &Path, bytes: &[u8]) -> Result<Bitmap> {
 
 /// Reads a picture's grey levels as heights from 0 to 1, with the limits of [`read_image`]. The
 /// size is `[width, height, 1]`, top row first.
-pub(crate) fn read_heights(path: &Path) -> Result<Grid<f32>> {
-    let picture = decode(path, &read_bytes(path, MAX_FILE_BYTES)?)?.into_luma16();
+pub(crate) fn read_heights(source: &AssetSource, path: &Path) -> Result<Grid<f32>> {
+    let picture = decode(path, &source.read_bytes(path, MAX_FILE_BYTES)?)?.into_luma16();
     let values = picture.pixels().map(|pixel| f32::from(pixel.0[0]) / 65535.0).collect();
     Ok(Grid { size: [picture.width(), picture.height(), 1], values })
 }

@@ -1,54 +1,15 @@
-//! Opening users' files: whole, or line by line.
+//! Reading users' files line by line, and wording their errors.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Take};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
+use super::source::{AssetSource, FileReader};
 use crate::{Error, Place, Result};
 
 /// No line of a table or a header comes near this; a file with no line breaks does at once.
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
-
-/// The whole of a file of at most `limit_bytes`.
-pub(crate) fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
-    let mut file = open(path, limit_bytes)?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(|cause| Error::file("read", path, cause))?;
-    Ok(bytes)
-}
-
-/// The text of a file of at most `limit_bytes`: UTF-8, or what its byte-order mark says.
-pub(crate) fn read_text(path: &Path, limit_bytes: u64) -> Result<String> {
-    let bytes = read_bytes(path, limit_bytes)?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged {
-        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-        let place = Place::line(path, line.unwrap_or(0) + 1);
-        return Err(Error::input(place, "this is not UTF-8 text; save the file as UTF-8"));
-    }
-    Ok(text.into_owned())
-}
-
-/// A regular file, cut off at the size that was checked. That size is the result's `limit()`.
-pub(super) fn open(path: &Path, limit_bytes: u64) -> Result<Take<File>> {
-    let unreadable = |cause| Error::file("read", path, cause);
-    crate::watch::note(path);
-    // Look before opening, because opening a pipe waits for a writer.
-    let metadata = std::fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
-        let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
-        return Err(file_error(path, format!("this is {kind}; name an ordinary file")));
-    }
-    let size = metadata.len();
-    if size > limit_bytes {
-        let message =
-            format!("the file has {size} bytes and the limit is {limit_bytes}; use a smaller one");
-        return Err(file_error(path, message));
-    }
-    Ok(File::open(path).map_err(unreadable)?.take(size))
-}
 
 /// An error in the file as a whole.
 pub(super) fn file_error(path: &Path, message: impl Into<String>) -> Error {
@@ -77,13 +38,13 @@ pub(super) struct Input<'a> {
     /// The number of the line last read, counted from 1.
     pub line: usize,
     /// What follows the line last read.
-    pub reader: BufReader<DecodeReaderBytes<Take<File>, Vec<u8>>>,
+    pub reader: BufReader<DecodeReaderBytes<FileReader, Vec<u8>>>,
     bytes: Vec<u8>,
 }
 
 impl<'a> Input<'a> {
-    pub fn open(path: &'a Path, limit_bytes: u64) -> Result<Self> {
-        let file = open(path, limit_bytes)?;
+    pub fn open(source: &AssetSource, path: &'a Path, limit_bytes: u64) -> Result<Self> {
+        let file = source.open(path, limit_bytes)?;
         let size = file.limit();
         if size == 0 {
             return Err(file_error(path, "the file is empty; save or copy it again"));

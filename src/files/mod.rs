@@ -11,6 +11,7 @@ mod mesh;
 mod number;
 mod particles;
 mod ply;
+mod source;
 mod srgb;
 mod table;
 #[cfg(test)]
@@ -26,9 +27,9 @@ pub(crate) use bounds::bounds_of_most;
 pub(crate) use cloud::PointCloud;
 pub use export::{Particle, save_particles};
 pub(crate) use grid::Grid;
-pub(crate) use input::{read_bytes, read_text};
 pub(crate) use mesh::{DistanceField, Mesh, read_mesh};
 pub(crate) use particles::{has_particle_extension, read_particles};
+pub(crate) use source::{AssetSource, read_text};
 pub(crate) use srgb::srgb_to_linear;
 pub(crate) use textures::{GENERATED_SHEETS, SpriteSheet};
 pub(crate) use tree::tree;

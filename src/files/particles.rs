@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::cloud::PointCloud;
 use super::input::{Input, extension, file_error};
-use super::{ply, table, unsupported};
+use super::{AssetSource, ply, table, unsupported};
 use crate::Result;
 
 pub(super) const MAX_FILE_BYTES: u64 = 32 << 30;
@@ -21,12 +21,16 @@ pub(crate) fn has_particle_extension(path: &Path) -> bool {
 /// Reads a PLY file or a table, of at most 32 GiB and 2^28 particles.
 ///
 /// `columns` names a table's columns, in place of any header. Unknown names are ignored.
-pub(crate) fn read_particles(path: &Path, columns: Option<&[String]>) -> Result<PointCloud> {
-    unsupported::refuse(path)?;
+pub(crate) fn read_particles(
+    source: &AssetSource,
+    path: &Path,
+    columns: Option<&[String]>,
+) -> Result<PointCloud> {
+    unsupported::refuse(source, path)?;
     let mut first_line = String::new();
-    Input::open(path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
+    Input::open(source, path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
     let is_ply = first_line.trim() == "ply" || extension(path) == "ply";
-    let input = Input::open(path, MAX_FILE_BYTES)?;
+    let input = Input::open(source, path, MAX_FILE_BYTES)?;
     match columns {
         Some(_) if is_ply => {
             Err(file_error(path, "a PLY file names its columns; remove `columns`"))

@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::{read_image, srgb_to_linear};
+use super::{AssetSource, read_image, srgb_to_linear};
 use crate::Result;
 
 /// A texture, which may be a grid of frames in reading order.
@@ -53,8 +53,8 @@ pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 7] = generated! {
 
 impl SpriteSheet {
     /// Reads an sRGB picture, and multiplies it by its alpha unless it `is_premultiplied`.
-    pub fn read(path: &Path, is_premultiplied: bool) -> Result<Self> {
-        let bitmap = read_image(path)?;
+    pub fn read(source: &AssetSource, path: &Path, is_premultiplied: bool) -> Result<Self> {
+        let bitmap = read_image(source, path)?;
         let linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as u8));
         let texel = |&[r, g, b, a]: &[u8; 4]| {
             let alpha = f32::from(a) / 255.0;

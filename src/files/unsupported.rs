@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::input::{extension, file_error, open};
+use super::AssetSource;
+use super::input::{extension, file_error};
 use crate::{Error, Result};
 
 /// Enough for every signature, and to tell text from binary data.
@@ -79,9 +80,9 @@ pub(super) fn of_extension(extension: &str) -> Option<Format> {
 }
 
 /// Fails if the file at `path` has one of these formats.
-pub(super) fn refuse(path: &Path) -> Result<()> {
+pub(super) fn refuse(source: &AssetSource, path: &Path) -> Result<()> {
     let mut start = Vec::new();
-    let read = open(path, u64::MAX)?.take(START_BYTES).read_to_end(&mut start);
+    let read = source.open(path, u64::MAX)?.take(START_BYTES).read_to_end(&mut start);
     read.map_err(|cause| Error::file("read", path, cause))?;
     let format = identify(&start, of_extension(&extension(path)));
     format.map_or(Ok(()), |format| Err(file_error(path, format.advice())))

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::input::{extension, file_error};
 use super::number::{narrow, parse_finite};
-use super::{Grid, read_bytes, read_text};
+use super::{AssetSource, Grid};
 use crate::{Error, Place, Result};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -17,10 +17,12 @@ const MAX_VECTORS: usize = 1 << 26;
 /// Reads an .fga or .vf file of at most 1 GiB, 2,048 vectors a side and 2^26 in all.
 ///
 /// Axes are the file's own. The bounds that it states are not kept: a scene places the field.
-pub(crate) fn read_vector_field(path: &Path) -> Result<Grid<Vec3>> {
+pub(crate) fn read_vector_field(source: &AssetSource, path: &Path) -> Result<Grid<Vec3>> {
     match extension(path).as_str() {
-        "fga" => parse_fga(path, &read_text(path, MAX_FILE_BYTES)?),
-        "vf" => parse_vf(&read_bytes(path, MAX_FILE_BYTES)?).map_err(|why| file_error(path, why)),
+        "fga" => parse_fga(path, &source.read_text(path, MAX_FILE_BYTES)?),
+        "vf" => {
+            parse_vf(&source.read_bytes(path, MAX_FILE_BYTES)?).map_err(|why| file_error(path, why))
+        }
         _ => Err(file_error(path, "vector fields are read from .fga and .vf; export it as one")),
     }
 }

@@ -105,9 +105,9 @@ pub struct Scene {
     pub(crate) scale: f64,
     #[serde(skip)]
     source: Arc<SceneSource>,
-    /// Holds the files that a program has given.
+    /// The disk, and the files that a program has given.
     #[serde(skip)]
-    given_files: Vec<Arc<tempfile::TempDir>>,
+    files: files::AssetSource,
 }
 
 /// Where a scene came from.
@@ -148,7 +148,7 @@ impl Default for Scene {
             system: Vec::new(),
             scale: 1.0,
             source: Arc::default(),
-            given_files: Vec::new(),
+            files: files::AssetSource::default(),
         }
     }
 }

@@ -89,11 +89,12 @@ impl World {
     }
 
     /// Gives the running particles the numbers, colours and curves of `scene`, and compiles no
-    /// kernel. Returns false, and changes nothing, where the change needs a new world.
+    /// kernel. Returns false, and changes nothing, where the change needs a new world. A file is
+    /// read again only if it has changed.
     ///
     /// The scene's forces and parameters lose what the program has set. Loaded effects stay as they are.
     pub fn update(&mut self, scene: &Scene) -> Result<bool> {
-        self.update_with(scene, &scene.load_assets()?.into())
+        self.update_with(scene, &scene.reload_assets(&self.source.assets)?.into())
     }
 
     pub(crate) fn update_with(&mut self, scene: &Scene, assets: &Arc<[Assets]>) -> Result<bool> {

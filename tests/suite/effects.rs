@@ -322,15 +322,14 @@ fn the_pointer_pulls_and_emits() {
 fn files_come_from_memory_and_parameters_change_while_running() {
     let mut scene: Scene =
         "dt = 0.5\n[[system]]\nemit.burst = 1\nparameters = { a = 7, push = [0, 2] }\n\
-        force = [{ type = 'custom', file = 'code/push.cl' }]"
+        force = [{ type = 'custom', file = '../code/push.cl' }]"
             .scene();
-    scene
-        .add_file(
-            "code/push.cl",
-            "float3 force(const Particle *p, const Frame *f) { return (float3)(f->push, f->a); }",
-        )
-        .unwrap();
-    assert!(scene.add_file("../push.cl", "").is_err());
+    let code = "#include \"../lib/push.h\"
+        float3 force(const Particle *p, const Frame *f) { return PUSH; }";
+    scene.add_file("../code/push.cl", code).unwrap();
+    scene.add_file("../lib/push.h", "#include \"inner.h\"").unwrap();
+    scene.add_file("../lib/inner.h", "#define PUSH (float3)(f->push, f->a)").unwrap();
+    assert!(scene.add_file("..", "").is_err());
     let world = &mut Engine::new(&scene).world;
     world.step().unwrap();
     world.set_parameter(world.main_effect(), "system0", "push", &[4.0, 0.0]).unwrap();

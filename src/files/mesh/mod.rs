@@ -11,6 +11,7 @@ use std::path::Path;
 use glam::{DVec3, Vec3};
 
 pub(crate) use self::distance::DistanceField;
+use super::AssetSource;
 use super::input::{extension, file_error};
 use crate::Result;
 
@@ -43,18 +44,11 @@ impl Mesh {
 }
 
 /// Reads all the triangles of an OBJ, glTF or GLB file, of at most 2 GiB and 2^24 triangles.
-pub(crate) fn read_mesh(path: &Path) -> Result<Mesh> {
-    let (mesh, warnings) = read_mesh_and_warnings(path)?;
-    for warning in warnings {
-        log::warn!("{}: {warning}", path.display());
-    }
-    Ok(mesh)
-}
-
-pub(super) fn read_mesh_and_warnings(path: &Path) -> Result<(Mesh, Vec<String>)> {
+/// The warnings say what was left out that may change the shape.
+pub(crate) fn read_mesh(source: &AssetSource, path: &Path) -> Result<(Mesh, Vec<String>)> {
     let mut faces = match extension(path).as_str() {
-        "obj" => obj::read(path)?,
-        "gltf" | "glb" => gltf::read(path)?,
+        "obj" => obj::read(source, path)?,
+        "gltf" | "glb" => gltf::read(source, path)?,
         _ => {
             return Err(file_error(
                 path,

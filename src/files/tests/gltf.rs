@@ -99,7 +99,7 @@ impl Model {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let read = |path: &Path| crate::files::mesh::read_mesh_and_warnings(path).unwrap().1;
+        let read = |path: &Path| crate::files::read_mesh(&AssetSource::default(), path).unwrap().1;
         with_file("a.gltf", self.0.to_string(), read)
     }
 

@@ -16,6 +16,20 @@ fn the_limit_is_exact() {
 }
 
 #[test]
+fn a_file_in_memory_hides_the_disk_under_every_spelling_of_its_path() {
+    with_file("a", "disk", |path| {
+        let (before, mut source) = (AssetSource::default(), AssetSource::default());
+        source.insert(&path.with_file_name("no such folder/.././a"), b"memory");
+        source.insert(Path::new("scenes/../../b"), b"above");
+        assert_eq!(before.read_text(path, 99).unwrap(), "disk");
+        assert_eq!(source.read_text(path, 99).unwrap(), "memory");
+        assert_eq!(source.read_text(Path::new("./../b"), 99).unwrap(), "above");
+        assert_refused(source.read_text(Path::new("b"), 99), &["b"]);
+        assert_refused(source.read_bytes(path, 5), &["6 bytes", "limit is 5"]);
+    });
+}
+
+#[test]
 fn only_ordinary_files_are_read() {
     let folder = tempfile::tempdir().unwrap();
     assert_refused(read_bytes(folder.path(), 99), &["a folder"]);

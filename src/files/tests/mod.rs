@@ -14,6 +14,32 @@ use std::path::Path;
 use super::*;
 use crate::Result;
 
+// The readers, for files on the disk.
+
+fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>> {
+    AssetSource::default().read_bytes(path, limit_bytes)
+}
+
+fn read_particles(path: &Path, columns: Option<&[String]>) -> Result<PointCloud> {
+    super::read_particles(&AssetSource::default(), path, columns)
+}
+
+fn read_mesh(path: &Path) -> Result<Mesh> {
+    super::read_mesh(&AssetSource::default(), path).map(|(mesh, _)| mesh)
+}
+
+fn read_image(path: &Path) -> Result<Bitmap> {
+    super::read_image(&AssetSource::default(), path)
+}
+
+fn read_heights(path: &Path) -> Result<Grid<f32>> {
+    super::read_heights(&AssetSource::default(), path)
+}
+
+fn read_vector_field(path: &Path) -> Result<Grid<glam::Vec3>> {
+    super::read_vector_field(&AssetSource::default(), path)
+}
+
 /// What `read` makes of a file with these contents.
 fn with_file<T>(name: &str, contents: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
     let folder = tempfile::tempdir().unwrap();

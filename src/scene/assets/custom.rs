@@ -1,9 +1,10 @@
 //! A system's own kernels.
 
-use super::{Code, Loader};
+use super::{AssetLoader, Code};
 use crate::Result;
 use crate::scene::Force;
 
+#[derive(Clone)]
 pub(crate) struct CustomAssets {
     /// With each one's index among the system's forces.
     pub forces: Vec<(usize, Code)>,
@@ -11,7 +12,7 @@ pub(crate) struct CustomAssets {
 }
 
 impl CustomAssets {
-    pub(super) fn load(loader: &Loader) -> Result<Self> {
+    pub(super) fn load(loader: &AssetLoader) -> Result<Self> {
         let mut forces = Vec::new();
         for (index, force) in loader.system.force.iter().enumerate() {
             if let Force::Custom(custom) = force {

@@ -1,9 +1,10 @@
 //! The files that particles are born from.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::Loader;
-use crate::files::{self, Bitmap, Mesh, PointCloud};
+use super::AssetLoader;
+use crate::files::{self, AssetSource, Bitmap, Mesh, PointCloud};
 use crate::scene::Shape;
 use crate::{Error, Place, Result};
 
@@ -14,28 +15,33 @@ pub(crate) struct EmissionAssets {
 }
 
 impl EmissionAssets {
-    pub(super) fn load(loader: &Loader) -> Result<Self> {
+    pub(super) fn load(loader: &AssetLoader) -> Result<Arc<Self>> {
         let emit = &loader.system.emit;
-        let read = |path: &Path| files::read_particles(path, emit.columns.as_deref());
-        let cloud = |file| loader.load("emit.file", file, &[("tree", files::tree)], read);
-        let (mut mesh, mut image) = (None, None);
-        match &emit.shape {
-            Some(Shape::Mesh(shape)) => mesh = Some(loader.mesh("emit.shape.file", &shape.file)?),
-            Some(Shape::Image(shape)) => {
-                image = Some(loader.load("emit.shape.file", &shape.file, &[], read_visible)?)
-            }
-            _ => {}
-        }
-        let cloud = emit.file.as_deref().map(cloud).transpose()?;
-        for warning in cloud.iter().flat_map(|cloud| &cloud.warnings) {
-            loader.scene.warn_once(warning, format_args!("{warning}"));
-        }
-        Ok(Self { cloud, mesh, image })
+        let (mesh_file, image_file) = match &emit.shape {
+            Some(Shape::Mesh(shape)) => (Some(&*shape.file), None),
+            Some(Shape::Image(shape)) => (None, Some(&*shape.file)),
+            _ => (None, None),
+        };
+        let read_cloud = |source: &AssetSource, path: &Path| {
+            let cloud = files::read_particles(source, path, emit.columns.as_deref())?;
+            cloud.warnings.iter().for_each(|warning| loader.warn(warning));
+            Ok(cloud)
+        };
+        let mesh = |file| loader.read_mesh("emit.shape.file", file);
+        let image = |file| loader.read("emit.shape.file", file, &[], read_visible);
+        let cloud = |file| loader.read("emit.file", file, &[("tree", files::tree)], read_cloud);
+        loader.cached((mesh_file, image_file, &emit.file, &emit.columns), || {
+            Ok(Self {
+                mesh: mesh_file.map(mesh).transpose()?,
+                image: image_file.map(image).transpose()?,
+                cloud: emit.file.as_deref().map(cloud).transpose()?,
+            })
+        })
     }
 }
 
-fn read_visible(path: &Path) -> Result<Bitmap> {
-    let image = files::read_image(path)?;
+fn read_visible(source: &AssetSource, path: &Path) -> Result<Bitmap> {
+    let image = files::read_image(source, path)?;
     if image.pixels.iter().all(|pixel| pixel[3] == 0) {
         return Err(Error::input(
             Place::named(path),

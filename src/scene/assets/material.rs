@@ -5,40 +5,50 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Code, Loader};
-use crate::files::{GENERATED_SHEETS, Mesh, SpriteSheet};
+use super::{AssetLoader, Code};
+use crate::files::{AssetSource, GENERATED_SHEETS, Mesh, SpriteSheet};
 use crate::scene::Blend;
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct MaterialAssets {
     pub texture: Option<Arc<SpriteSheet>>,
     /// The columns and rows of the texture's frames.
     pub grid: [u32; 2],
     /// Centred, and with a longest side of 1.
-    pub mesh: Option<Mesh>,
+    pub mesh: Option<Arc<Mesh>>,
     pub fragment: Option<Code>,
 }
 
 impl MaterialAssets {
-    pub(super) fn load(loader: &Loader) -> Result<Self> {
+    pub(super) fn load(loader: &AssetLoader) -> Result<Self> {
         let draw = &loader.system.draw;
-        let read = |path: &Path| {
-            SpriteSheet::read(path, draw.blending() == Blend::Premultiplied).map(Arc::new)
+        let texture = draw.texture.as_deref().map(|file| load_texture(loader, file)).transpose()?;
+        let mesh = |file| {
+            loader.cached(("fitted", file), || loader.read_mesh("draw.mesh", file).map(fitted))
         };
-        let texture = |file| loader.load("draw.texture", file, &GENERATED_SHEETS, read);
-        let texture = draw.texture.as_deref().map(texture).transpose()?;
-        let mesh = draw.mesh.as_deref().map(|file| loader.mesh("draw.mesh", file));
+        let mesh = draw.mesh.as_deref().map(mesh);
         let fragment = draw.fragment.as_deref().map(|file| loader.code("draw.fragment", file));
         Ok(Self {
             grid: texture.as_ref().map_or(Ok([1, 1]), |sheet| grid(loader, sheet))?,
             texture,
-            mesh: mesh.transpose()?.map(fitted),
+            mesh: mesh.transpose()?,
             fragment: fragment.transpose()?,
         })
     }
 }
 
-fn grid(loader: &Loader, sheet: &SpriteSheet) -> Result<[u32; 2]> {
+fn load_texture(loader: &AssetLoader, file: &Path) -> Result<Arc<SpriteSheet>> {
+    let is_premultiplied = loader.system.draw.blending() == Blend::Premultiplied;
+    let read = |source: &AssetSource, path: &Path| {
+        SpriteSheet::read(source, path, is_premultiplied).map(Arc::new)
+    };
+    // The inner `Arc` is the one that generated sheets share among all scenes.
+    let read = || loader.read("draw.texture", file, &GENERATED_SHEETS, read);
+    loader.cached((file, is_premultiplied), read).map(Arc::unwrap_or_clone)
+}
+
+fn grid(loader: &AssetLoader, sheet: &SpriteSheet) -> Result<[u32; 2]> {
     let flipbook = &loader.system.draw.flipbook;
     let columns = flipbook.columns.unwrap_or(sheet.grid[0]);
     let rows = flipbook.rows.unwrap_or(sheet.grid[1]);

@@ -1,32 +1,41 @@
 //! Reads the files that a scene names.
 
+mod cache;
 mod custom;
 mod emission;
 mod material;
 mod physics;
+#[cfg(test)]
+mod tests;
 
-use std::path::{Component, Path, PathBuf};
+use std::any::Any;
+use std::fmt::Debug;
+use std::path::Path;
 use std::sync::Arc;
 
+use cache::{AssetCache, CacheEntry};
 pub(crate) use custom::CustomAssets;
 pub(crate) use emission::EmissionAssets;
 pub(crate) use material::MaterialAssets;
 pub(crate) use physics::{PhysicsAssets, Samples, Solid};
 
 use super::{Scene, System, suggest};
-use crate::files::{self, Mesh};
+use crate::files::{self, AssetSource, Mesh};
 use crate::{Error, Result};
 
 /// What a path starts with to name something that the engine generates.
 const BUILT_IN: &str = "builtin:";
 const MAX_CODE_BYTES: u64 = 4 << 20;
 
-/// The contents of the files that one system names.
+/// The contents of the files that one system names. A clone shares them.
+#[derive(Clone)]
 pub(crate) struct Assets {
-    pub emission: EmissionAssets,
+    pub emission: Arc<EmissionAssets>,
     pub physics: PhysicsAssets,
     pub material: MaterialAssets,
     pub custom: CustomAssets,
+    /// What a later load may reuse.
+    cached: Vec<Arc<CacheEntry>>,
 }
 
 /// A user's kernel or shader.
@@ -35,70 +44,84 @@ pub(crate) struct Code {
     /// The path, as errors show it.
     pub name: String,
     pub text: String,
+    /// Where its includes are read from.
+    pub includes: AssetSource,
 }
 
 /// The things of one kind that the engine generates, by name.
 type Generated<'a, T> = &'a [(&'a str, fn() -> T)];
 
 /// Reads for one system, and blames the scene's line for what goes wrong.
-struct Loader<'a> {
+struct AssetLoader<'a> {
     scene: &'a Scene,
     system: &'a System,
     index: usize,
+    cache: &'a AssetCache,
 }
 
 impl Scene {
     /// Gives the scene the file `name` from memory, such as from `include_bytes!`, in place of the
-    /// one beside the scene. The bytes are kept in a temporary folder while the scene lives.
+    /// one on the disk. `name` is any path that the scene could give, such as `../assets/a.png`.
+    /// A kernel's `#include`s and a glTF file's buffers may be given too.
     pub fn add_file(&mut self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
         let name = name.as_ref();
-        if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Err(Error::misuse(
-                "Scene::add_file",
-                format!("{} is not a name within the scene's folder", name.display()),
-            ));
+        if name.file_name().is_none() {
+            let message = format!("{name:?} is not the name of a file");
+            return Err(Error::misuse("Scene::add_file", message));
         }
-        // A clone of the scene must not see the change, so a folder that it shares is left alone.
-        if self.given_files.last().is_none_or(|folder| Arc::strong_count(folder) > 1) {
-            let folder = tempfile::tempdir().map_err(|cause| Error::file("keep", name, cause))?;
-            self.given_files.push(Arc::new(folder));
-        }
-        let path = self.given_files[self.given_files.len() - 1].path().join(name);
-        crate::atomic_file::write(&path, |file| std::io::Write::write_all(file, bytes.as_ref()))
-    }
-
-    /// Where a file that the scene names is.
-    fn locate(&self, file: &Path) -> PathBuf {
-        let mut given = self.given_files.iter().rev().map(|folder| folder.path().join(file));
-        given.find(|path| path.is_file()).unwrap_or_else(|| self.source.folder.join(file))
+        self.files.insert(&self.source.folder.join(name), bytes.as_ref());
+        Ok(())
     }
 
     /// Checks the scene, reads each system's files, and warns of what will come out wrong.
     pub(crate) fn load_assets(&self) -> Result<Vec<Assets>> {
+        self.reload_assets(&[])
+    }
+
+    /// As [`load_assets`](Self::load_assets), but it shares with `earlier` whatever comes from the
+    /// same unchanged files, and does not warn of those again.
+    pub(crate) fn reload_assets(&self, earlier: &[Assets]) -> Result<Vec<Assets>> {
         self.check_values()?;
+        let cache = AssetCache::new(&self.files, earlier.iter().flat_map(|assets| &assets.cached));
         let load = |(index, system)| {
-            let loader = Loader { scene: self, system, index };
+            let loader = AssetLoader { scene: self, system, index, cache: &cache };
             Ok(Assets {
                 emission: EmissionAssets::load(&loader)?,
                 physics: PhysicsAssets::load(&loader)?,
                 material: MaterialAssets::load(&loader)?,
                 custom: CustomAssets::load(&loader)?,
+                cached: cache.take_used(),
             })
         };
         let assets: Vec<_> = self.system.iter().enumerate().map(load).collect::<Result<_>>()?;
-        self.report_lost_precision(&assets);
+        // The search for merged points sorts whole clouds, which is too slow for a slider.
+        let is_new =
+            |new: &Assets| !earlier.iter().any(|it| Arc::ptr_eq(&it.emission, &new.emission));
+        if assets.iter().any(is_new) {
+            self.report_lost_precision(&assets);
+        }
         Ok(assets)
     }
 }
 
-impl Loader<'_> {
+impl AssetLoader<'_> {
+    /// The result of `make`, or an earlier one. `inputs` is all that it depends on but the contents
+    /// of files. Another cached value is named there by its address, which its entry keeps unique.
+    fn cached<T: Any + Send + Sync>(
+        &self,
+        inputs: impl Debug,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.cache.get_or_make(format!("{inputs:?} in {:?}", self.scene.source.folder), make)
+    }
+
     /// Reads `file`, which the system gives under `key`.
-    fn load<T>(
+    fn read<T>(
         &self,
         key: &str,
         file: &Path,
         generated: Generated<T>,
-        read: impl FnOnce(&Path) -> Result<T>,
+        read: impl FnOnce(&AssetSource, &Path) -> Result<T>,
     ) -> Result<T> {
         let place = self.scene.place(&format!("system.{}.{key}", self.index));
         if let Some(name) = file.to_str().and_then(|text| text.strip_prefix(BUILT_IN)) {
@@ -107,7 +130,7 @@ impl Loader<'_> {
             let found = generated.iter().find(|(known, _)| *known == name);
             return found.map(|(_, make)| make()).ok_or_else(|| Error::input(place, message()));
         }
-        read(&self.scene.locate(file)).map_err(|error| match error {
+        read(&self.scene.files, &self.scene.source.folder.join(file)).map_err(|error| match error {
             Error::File { .. } => {
                 Error::input(place, format!("{error}; paths are relative to the scene file"))
             }
@@ -115,22 +138,35 @@ impl Loader<'_> {
         })
     }
 
-    fn mesh(&self, key: &str, file: &Path) -> Result<Mesh> {
+    fn mesh(&self, key: &str, file: &Path) -> Result<Arc<Mesh>> {
+        self.cached(file, || self.read_mesh(key, file))
+    }
+
+    fn read_mesh(&self, key: &str, file: &Path) -> Result<Mesh> {
         let generated: Generated<Mesh> = &[
             ("cube", Mesh::cube),
             ("sphere", Mesh::sphere),
             ("rock", Mesh::rock),
             ("torus", Mesh::torus),
         ];
-        self.load(key, file, generated, files::read_mesh)
+        self.read(key, file, generated, |source, path| {
+            let (mesh, warnings) = files::read_mesh(source, path)?;
+            warnings
+                .iter()
+                .for_each(|warning| self.warn(&format!("{}: {warning}", path.display())));
+            Ok(mesh)
+        })
     }
 
     fn code(&self, key: &str, file: &Path) -> Result<Code> {
-        self.load(key, file, &[], |path| {
-            Ok(Code {
-                name: path.display().to_string(),
-                text: files::read_text(path, MAX_CODE_BYTES)?,
-            })
-        })
+        let read = |source: &AssetSource, path: &Path| {
+            let text = source.read_text(path, MAX_CODE_BYTES)?;
+            Ok(Code { name: path.display().to_string(), text, includes: source.clone() })
+        };
+        self.cached(file, || self.read(key, file, &[], read)).map(Arc::unwrap_or_clone)
+    }
+
+    fn warn(&self, warning: &str) {
+        self.scene.warn_once(warning, format_args!("{warning}"));
     }
 }

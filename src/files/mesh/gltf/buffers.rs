@@ -6,12 +6,13 @@ use std::path::Path;
 use base64::Engine;
 
 use super::document::{Buffer, BufferView, Integer, damaged, item};
+use crate::files::AssetSource;
 use crate::files::mesh::MAX_FILE_BYTES;
-use crate::files::read_bytes;
 
 /// The buffers, each loaded when it is first needed.
 pub(super) struct Buffers<'a> {
     buffers: &'a [Buffer],
+    source: &'a AssetSource,
     folder: &'a Path,
     loaded: Vec<Option<Cow<'a, [u8]>>>,
     bytes_left: u64,
@@ -19,13 +20,18 @@ pub(super) struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     /// `binary` is the binary chunk of the file at `path`, if that is GLB.
-    pub fn new(buffers: &'a [Buffer], path: &'a Path, binary: Option<&'a [u8]>) -> Self {
+    pub fn new(
+        buffers: &'a [Buffer],
+        source: &'a AssetSource,
+        path: &'a Path,
+        binary: Option<&'a [u8]>,
+    ) -> Self {
         let mut loaded = vec![None; buffers.len()];
         if let Some(embedded) = buffers.iter().position(|buffer| buffer.uri.is_none()) {
             loaded[embedded] = binary.map(Cow::from);
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self { buffers, folder, loaded, bytes_left: MAX_FILE_BYTES }
+        Self { buffers, source, folder, loaded, bytes_left: MAX_FILE_BYTES }
     }
 
     pub fn view(&mut self, view: &BufferView) -> Result<&[u8], String> {
@@ -57,7 +63,7 @@ impl<'a> Buffers<'a> {
             );
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let bytes = read_bytes(&self.folder.join(&*name), self.bytes_left);
+        let bytes = self.source.read_bytes(&self.folder.join(&*name), self.bytes_left);
         let bytes = bytes.map_err(|error| format!("its buffer is needed too: {error}"))?;
         self.bytes_left -= bytes.len() as u64;
         Ok(bytes)

@@ -25,19 +25,19 @@ use self::placement::Placement;
 use self::primitive::{Geometry, Topology};
 use self::skin::Influences;
 use super::{Corner, Faces, MAX_FILE_BYTES};
+use crate::files::AssetSource;
 use crate::files::input::file_error;
-use crate::files::read_bytes;
 use crate::{Error, Place, Result};
 
-pub(super) fn read(path: &Path) -> Result<Faces> {
-    let bytes = read_bytes(path, MAX_FILE_BYTES)?;
+pub(super) fn read(source: &AssetSource, path: &Path) -> Result<Faces> {
+    let bytes = source.read_bytes(path, MAX_FILE_BYTES)?;
     let (json, binary) = glb::split(&bytes).map_err(|why| file_error(path, why))?;
     let document: Document =
         serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).map_err(|cause| {
             let why = format!("this is not glTF 2.0 ({cause}); export it again");
             Error::input(Place::line(path, cause.line().max(1)), why)
         })?;
-    let buffers = Buffers::new(&document.buffers, path, binary);
+    let buffers = Buffers::new(&document.buffers, source, path, binary);
     read_scene(&mut Accessors { document: &document, buffers }).map_err(|why| file_error(path, why))
 }
 

@@ -3,22 +3,26 @@
 mod solids;
 
 use std::path::Path as FilePath;
+use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Loader;
-use crate::files::{self, DistanceField, Grid, Mesh};
-use crate::scene::{Collider, Color, Force, Path, TargetForce, TargetShape, rotation_matrix};
+use super::AssetLoader;
+use crate::files::{self, AssetSource, DistanceField, Grid, Mesh};
+use crate::scene::{
+    Collider, Color, Force, MeshCollider, Path, TargetForce, TargetShape, rotation_matrix,
+};
 use crate::{Error, Result};
 
 /// The sizes of a mesh whose distances can be squared in 32-bit floats.
 const MESH_SIZES: std::ops::RangeInclusive<f32> = 1e-9..=1e15;
 
+#[derive(Clone)]
 pub(crate) struct PhysicsAssets {
     /// One for each force.
-    pub forces: Vec<Samples>,
+    pub forces: Vec<Arc<Samples>>,
     /// One for each collider.
-    pub colliders: Vec<Samples>,
+    pub colliders: Vec<Arc<Samples>>,
     /// The colliders that are drawn.
     pub solids: Vec<Solid>,
 }
@@ -39,75 +43,132 @@ pub(crate) struct Solid {
     /// Its index among its system's colliders.
     pub collider: usize,
     /// In world space, before the path's offset. Only its front faces are drawn.
-    pub mesh: Mesh,
+    pub mesh: Arc<Mesh>,
     pub color: Color,
     pub path: Option<Path>,
 }
 
 impl PhysicsAssets {
-    pub(super) fn load(loader: &Loader) -> Result<Self> {
+    pub(super) fn load(loader: &AssetLoader) -> Result<Self> {
         let forces = loader.system.force.iter().enumerate();
         let forces = forces.map(|(index, force)| load_force(loader, index, force));
         let mut assets =
             Self { forces: forces.collect::<Result<_>>()?, colliders: vec![], solids: vec![] };
         for (index, collider) in loader.system.collider.iter().enumerate() {
-            let (samples, mesh) = load_collider(loader, index, collider)?;
+            let samples = load_collider(loader, index, collider)?;
             let keys = collider.common();
+            if let Some(color) = keys.color {
+                let mesh = surface(loader, index, collider, &samples)?;
+                assets.solids.push(Solid {
+                    collider: index,
+                    mesh,
+                    color,
+                    path: keys.path.cloned(),
+                });
+            }
             assets.colliders.push(samples);
-            let solid = |color| Solid { collider: index, mesh, color, path: keys.path.cloned() };
-            assets.solids.extend(keys.color.map(solid));
         }
         Ok(assets)
     }
 }
 
-fn load_force(loader: &Loader, index: usize, force: &Force) -> Result<Samples> {
-    Ok(match force {
-        Force::Field(field) => {
-            let key = format!("force.{index}.file");
-            Samples::Vectors(loader.load(&key, &field.file, &[], files::read_vector_field)?)
-        }
-        Force::Target(TargetForce { shape: TargetShape::Mesh(target), .. }) => {
-            let key = format!("force.{index}.shape.file");
-            let mesh = posed_mesh(loader, &key, &target.file, target.scale, target.rotation)?;
-            Samples::Distances(mesh.distance_field(target.resolution))
-        }
-        _ => Samples::None,
-    })
-}
-
-/// What the kernels need of a collider's file, and the collider's surface in world space.
-fn load_collider(loader: &Loader, index: usize, collider: &Collider) -> Result<(Samples, Mesh)> {
-    let key = format!("collider.{index}.file");
-    Ok(match collider {
-        Collider::Plane(plane) => (Samples::None, solids::plane(plane)),
-        Collider::Sphere(sphere) => (Samples::None, solids::sphere(sphere)),
-        Collider::Box(cuboid) => (Samples::None, solids::cuboid(cuboid)),
-        Collider::Capsule(capsule) => (Samples::None, solids::capsule(capsule)),
-        Collider::Depth(_) => {
-            (Samples::None, Mesh { positions: vec![], normals: vec![], triangles: vec![] })
-        }
-        Collider::HeightField(field) => {
-            let heights = widened(loader.load(&key, &field.file, &[], files::read_heights)?);
-            let mesh = solids::ground(field, &heights);
-            (Samples::Heights(heights), mesh)
-        }
-        Collider::Mesh(solid) => {
-            let mesh = posed_mesh(loader, &key, &solid.file, solid.scale, solid.rotation)?;
-            let samples = Samples::Distances(mesh.distance_field(solid.resolution));
-            (samples, solids::model(mesh, solid.position.into()))
-        }
-    })
-}
-
-fn posed_mesh(
-    loader: &Loader,
-    key: &str,
-    file: &FilePath,
+/// A mesh file, as it is scaled and turned.
+#[derive(Clone, Copy, Debug)]
+struct PosedMesh<'a> {
+    file: &'a FilePath,
     scale: f32,
     rotation: [f32; 3],
-) -> Result<Mesh> {
-    let mesh = loader.mesh(key, file)?;
+}
+
+fn load_force(loader: &AssetLoader, index: usize, force: &Force) -> Result<Arc<Samples>> {
+    match force {
+        Force::Field(field) => loader.cached(("vectors", &field.file), || {
+            let key = format!("force.{index}.file");
+            loader.read(&key, &field.file, &[], files::read_vector_field).map(Samples::Vectors)
+        }),
+        Force::Target(TargetForce { shape: TargetShape::Mesh(target), .. }) => {
+            let posed =
+                PosedMesh { file: &target.file, scale: target.scale, rotation: target.rotation };
+            let mesh = posed_mesh(loader, &format!("force.{index}.shape.file"), posed)?;
+            distances(loader, &mesh, target.resolution)
+        }
+        _ => Ok(Arc::new(Samples::None)),
+    }
+}
+
+/// What the kernels need of a collider's file.
+fn load_collider(loader: &AssetLoader, index: usize, collider: &Collider) -> Result<Arc<Samples>> {
+    match collider {
+        Collider::HeightField(field) => loader.cached(("heights", &field.file), || {
+            let read = |source: &AssetSource, path: &FilePath| {
+                files::read_heights(source, path).map(widened).map(Samples::Heights)
+            };
+            loader.read(&format!("collider.{index}.file"), &field.file, &[], read)
+        }),
+        Collider::Mesh(solid) => {
+            distances(loader, &collider_mesh(loader, index, solid)?, solid.resolution)
+        }
+        Collider::Plane(_)
+        | Collider::Sphere(_)
+        | Collider::Box(_)
+        | Collider::Capsule(_)
+        | Collider::Depth(_) => Ok(Arc::new(Samples::None)),
+    }
+}
+
+/// A collider's surface in world space. It is made anew only when its shape or its place changes.
+fn surface(
+    loader: &AssetLoader,
+    index: usize,
+    collider: &Collider,
+    samples: &Arc<Samples>,
+) -> Result<Arc<Mesh>> {
+    match (collider, &**samples) {
+        (Collider::Plane(it), _) => {
+            loader.cached(("plane", it.point, it.normal), || Ok(solids::plane(it)))
+        }
+        (Collider::Sphere(it), _) => {
+            loader.cached(("sphere", it.center, it.radius, it.inside), || Ok(solids::sphere(it)))
+        }
+        (Collider::Box(it), _) => {
+            let inputs = ("box", it.center, it.size, it.rotation, it.inside);
+            loader.cached(inputs, || Ok(solids::cuboid(it)))
+        }
+        (Collider::Capsule(it), _) => {
+            loader.cached(("capsule", it.from, it.to, it.radius), || Ok(solids::capsule(it)))
+        }
+        (Collider::HeightField(it), Samples::Heights(heights)) => {
+            let inputs = ("ground", Arc::as_ptr(samples), it.position, it.size);
+            loader.cached(inputs, || Ok(solids::ground(it, heights)))
+        }
+        (Collider::Mesh(it), _) => {
+            let mesh = collider_mesh(loader, index, it)?;
+            let make = || Ok(solids::model(Mesh::clone(&mesh), it.position.into()));
+            loader.cached(("model", Arc::as_ptr(&mesh), it.position), make)
+        }
+        (Collider::Depth(_) | Collider::HeightField(_), _) => loader.cached("no surface", || {
+            Ok(Mesh { positions: vec![], normals: vec![], triangles: vec![] })
+        }),
+    }
+}
+
+fn distances(loader: &AssetLoader, mesh: &Arc<Mesh>, resolution: u32) -> Result<Arc<Samples>> {
+    let inputs = ("distances", Arc::as_ptr(mesh), resolution);
+    loader.cached(inputs, || Ok(Samples::Distances(mesh.distance_field(resolution))))
+}
+
+fn collider_mesh(loader: &AssetLoader, index: usize, solid: &MeshCollider) -> Result<Arc<Mesh>> {
+    let posed = PosedMesh { file: &solid.file, scale: solid.scale, rotation: solid.rotation };
+    posed_mesh(loader, &format!("collider.{index}.file"), posed)
+}
+
+fn posed_mesh(loader: &AssetLoader, key: &str, posed: PosedMesh) -> Result<Arc<Mesh>> {
+    let mesh = loader.mesh(key, posed.file)?;
+    loader.cached((Arc::as_ptr(&mesh), posed), || pose(loader, key, Mesh::clone(&mesh), posed))
+}
+
+fn pose(loader: &AssetLoader, key: &str, mesh: Mesh, posed: PosedMesh) -> Result<Mesh> {
+    let PosedMesh { file, scale, rotation } = posed;
     let mesh = solids::placed(mesh, Vec3::splat(scale), rotation_matrix(rotation), Vec3::ZERO);
     let offsets = mesh.positions.iter().map(|position| position - mesh.positions[0]);
     let size = offsets.map(|offset| offset.abs().max_element()).fold(0.0, f32::max);
