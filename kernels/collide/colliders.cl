@@ -29,7 +29,7 @@ float3 velocity_of(constant Collider *collider) {
 }
 
 // `position` in the collider's frame of reference.
-float3 seen_from(constant Collider *collider, float3 position, float time_left) {
+float3 relative_position(constant Collider *collider, float3 position, float time_left) {
     float3 offset = position - collider->center;
     return offset + collider->velocity * time_left;
 }
@@ -41,7 +41,7 @@ float skin_at(constant Collider *collider, float3 position, float3 normal) {
 }
 
 // Turns the tangent plane upright about the line in which it cuts the system's plane.
-void stand_in_plane(const System *s, Hit *hit, float3 position) {
+void project_hit_to_plane(const System *s, Hit *hit, float3 position) {
     float3 across = in_plane(s, hit->normal);
     float squared = max(dot(across, across), 1e-12f);
     hit->point = position + across * (dot(hit->point - position, hit->normal) / squared);
@@ -54,7 +54,7 @@ Hit first_hit(const System *s, float3 from, float3 to, float left_at_from, float
 #define SWEEP(kind, first, end)                                                                            \
     ROLLED for (int i = first; i < end; i++) {                                                             \
         constant Collider *c = &s->settings->colliders[i];                                                 \
-        Entry entry = sweep_##kind(s, c, seen_from(c, from, left_at_from), seen_from(c, to, left_at_to),   \
+        Entry entry = sweep_##kind(s, c, relative_position(c, from, left_at_from), relative_position(c, to, left_at_to),   \
                                    touched == i ? c->slack : 0.0f);                                        \
         if (entry.share < hit.share) {                                                                     \
             hit.index = i;                                                                                 \
@@ -64,7 +64,7 @@ Hit first_hit(const System *s, float3 from, float3 to, float left_at_from, float
         }                                                                                                  \
     }
     EACH_RUN_OF_COLLIDERS(SWEEP)
-    if (HAS_PLANE && hit.index != NO_COLLIDER) stand_in_plane(s, &hit, from);
+    if (HAS_PLANE && hit.index != NO_COLLIDER) project_hit_to_plane(s, &hit, from);
     return hit;
 }
 
@@ -79,7 +79,7 @@ Surface surface_of(const System *s, int index, float3 at) {
 
 // How far it is from `at` to the outside along `direction`, by doubling `guess` and then bisection.
 // It is 0 where that leads nowhere.
-float reach_to_outside(const System *s, int index, float3 at, float3 direction, float guess, float3 *normal) {
+float distance_to_outside(const System *s, int index, float3 at, float3 direction, float guess, float3 *normal) {
     float inside = 0.0f, outside = INFINITY, reach = guess;
     ROLLED for (int i = 0; i < 48; i++) {
         Surface surface = surface_of(s, index, at + direction * reach);
@@ -100,7 +100,7 @@ float3 depenetrate(const System *s, int index, float3 *position, float time_left
     constant Collider *collider = &s->settings->colliders[index];
     float3 normal = (float3)(0.0f);
     ROLLED for (int i = 0; i <= 4; i++) {
-        float3 at = seen_from(collider, *position, time_left);
+        float3 at = relative_position(collider, *position, time_left);
         Surface surface = surface_of(s, index, at);
         float skin = skin_at(collider, *position, surface.normal);
         // The margin takes in all that a sweep, which rounds differently, finds inside.
@@ -110,7 +110,7 @@ float3 depenetrate(const System *s, int index, float3 *position, float time_left
         if ((HAS_PLANE || HAS_CURVED_COLLIDER) && i == 4) {
             float3 outward = direction_or(in_plane(s, at), HAS_PLANE ? perpendicular(s->settings->plane) : UP);
             float3 direction = direction_or(in_plane(s, normal), outward);
-            *position += direction * (reach_to_outside(s, index, at, direction, skin - surface.gap, &normal) + skin);
+            *position += direction * (distance_to_outside(s, index, at, direction, skin - surface.gap, &normal) + skin);
         } else {
             *position += in_plane(s, surface.point - at + normal * skin);
         }

@@ -32,11 +32,11 @@ float3 shortened(float3 v, float amount) {
     return v - direction_or(v, (float3)(0.0f)) * min(amount, length(v));
 }
 
-bool leads_into(float3 v, float3 normal, float tolerance) {
+bool penetrates(float3 v, float3 normal, float tolerance) {
     return dot(v, normal) < -tolerance;
 }
 
-float3 kept_off(float3 v, float3 normal) {
+float3 clipped(float3 v, float3 normal) {
     return v - normal * min(dot(v, normal), 0.0f);
 }
 
@@ -45,20 +45,20 @@ float3 along_crease(float3 v, float3 a, float3 b) {
     return crease * dot(v, crease);
 }
 
-float3 kept_off_two(float3 v, float3 a, float3 b, float tolerance) {
-    if (!leads_into(kept_off(v, a), b, tolerance)) return kept_off(v, a);
-    if (!leads_into(kept_off(v, b), a, tolerance)) return kept_off(v, b);
+float3 clipped_by_two(float3 v, float3 a, float3 b, float tolerance) {
+    if (!penetrates(clipped(v, a), b, tolerance)) return clipped(v, a);
+    if (!penetrates(clipped(v, b), a, tolerance)) return clipped(v, b);
     return along_crease(v, a, b);
 }
 
 // The nearest vector to `v` that leads into neither the surface with `normal` nor a support.
-float3 kept_off_all(float3 v, float3 normal, const ContactForces *forces) {
+float3 clipped_by_all(float3 v, float3 normal, const ContactForces *forces) {
     float3 a = normal, b = forces->last.normal, c = forces->earlier.normal;
-    if (dot(b, b) + dot(c, c) == 0.0f) return kept_off(v, a);
+    if (dot(b, b) + dot(c, c) == 0.0f) return clipped(v, a);
     float tolerance = 1e-6f * length(v);
     for (int i = 0; i < 3; i++) {
-        float3 kept = kept_off_two(v, a, b, tolerance), first = a;
-        if (!leads_into(kept, c, tolerance)) return kept;
+        float3 kept = clipped_by_two(v, a, b, tolerance), first = a;
+        if (!penetrates(kept, c, tolerance)) return kept;
         a = b;
         b = c;
         c = first;
@@ -68,7 +68,7 @@ float3 kept_off_all(float3 v, float3 normal, const ContactForces *forces) {
 
 // Holds the velocity to the crease between a new surface and an earlier support, or else drops that.
 // `sliding` is the acceleration along the new surface. Normals whose cosine is over `alike` are of one surface.
-void meet_support(Particle *p, Support *support, float3 normal, float3 sliding, float alike, float step) {
+void constrain_to_support(Particle *p, Support *support, float3 normal, float3 sliding, float alike, float step) {
     float cosine = dot(support->normal, normal);
     float leaving = dot(p->velocity, support->normal) - support->speed;
     float returning = 0.5f * step * max(-dot(sliding, support->normal), 0.0f);
@@ -88,22 +88,22 @@ float friction_limit(const Support *support, float3 reaction) {
 void rest_on_surface(const System *s, constant Collider *collider, float3 normal, Particle *p, ContactForces *forces, float time, float step) {
     float3 carried = in_plane(s, velocity_of(collider));
     Support support = {normal, dot(velocity_of(collider), normal), collider->friction};
-    float3 sliding = kept_off(forces->free.acceleration - forces->free.drag * p->velocity, normal);
+    float3 sliding = clipped(forces->free.acceleration - forces->free.drag * p->velocity, normal);
     float alike = collider->slack > 0.0f ? 0.9f : 0.9999f;
-    meet_support(p, &forces->earlier, normal, sliding, alike, step);
-    meet_support(p, &forces->last, normal, sliding, alike, step);
+    constrain_to_support(p, &forces->earlier, normal, sliding, alike, step);
+    constrain_to_support(p, &forces->last, normal, sliding, alike, step);
     // In a corner, no way is left along the crease.
-    if (leads_into(p->velocity - carried, forces->earlier.normal, 1e-6f * length(p->velocity))) {
-        p->velocity = carried + kept_off_all(p->velocity - carried, normal, forces);
+    if (penetrates(p->velocity - carried, forces->earlier.normal, 1e-6f * length(p->velocity))) {
+        p->velocity = carried + clipped_by_all(p->velocity - carried, normal, forces);
     }
 
     float3 resistance = forces->free.drag * p->velocity, free = forces->free.acceleration - resistance;
-    float3 acceleration = kept_off_all(free, normal, forces), reaction = acceleration - free;
+    float3 acceleration = clipped_by_all(free, normal, forces), reaction = acceleration - free;
     float friction = friction_limit(&support, reaction) + friction_limit(&forces->last, reaction) + friction_limit(&forces->earlier, reaction);
     if (friction > 0.0f && time > 0.0f) {
         float3 slip = (p->velocity - carried) / time + acceleration;
         slip -= normal * dot(slip, normal);
-        acceleration = kept_off_all(acceleration + (shortened(slip, friction) - slip), normal, forces);
+        acceleration = clipped_by_all(acceleration + (shortened(slip, friction) - slip), normal, forces);
     }
     forces->net.acceleration = acceleration + resistance;
     if (dot(forces->last.normal, forces->last.normal) > 0.0f) forces->earlier = forces->last;

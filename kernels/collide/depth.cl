@@ -5,20 +5,20 @@
 
 #include "kernels/collide/sweeps.cl"
 
-#define DEPTH_TO_PICTURE 0
+#define DEPTH_TO_IMAGE 0
 #define DEPTH_TO_WORLD 4
 #define DEPTH_LENS 8
 #define DEPTH_HEADER 36
 // Nothing was drawn at a pixel that is farther.
 #define DEPTH_LIMIT 1e29f
-#define DEPTH_MOST_SAMPLES 16
+#define DEPTH_MAX_SAMPLES 16
 
-float3 depth_turned(const System *s, int matrix, float3 v) {
+float3 depth_transform_vector(const System *s, int matrix, float3 v) {
     return vload4(matrix, s->collision_depth).xyz * v.x + vload4(matrix + 1, s->collision_depth).xyz * v.y + vload4(matrix + 2, s->collision_depth).xyz * v.z;
 }
 
-float3 depth_moved(const System *s, int matrix, float3 point) {
-    return depth_turned(s, matrix, point) + vload4(matrix + 3, s->collision_depth).xyz;
+float3 depth_transform_point(const System *s, int matrix, float3 point) {
+    return depth_transform_vector(s, matrix, point) + vload4(matrix + 3, s->collision_depth).xyz;
 }
 
 float depth_distance(const System *s, float4 lens, int2 pixel) {
@@ -35,7 +35,7 @@ float3 depth_tangent(const System *s, float4 lens, int2 pixel, float away, int2 
     float rise = takes_next ? next : last, side = takes_next ? 1.0f : -1.0f;
     if (!(fabs(rise) < DEPTH_LIMIT)) rise = 0.0f;
     float2 across = (convert_float2(pixel) + 0.5f) * (lens.x * rise * side) + convert_float2(step) * (lens.x * (away + rise) + lens.y);
-    return depth_turned(s, DEPTH_TO_WORLD, (float3)(across, rise * side));
+    return depth_transform_vector(s, DEPTH_TO_WORLD, (float3)(across, rise * side));
 }
 
 // The tangent plane of what is seen at the pixel of `at`, and how much farther from the camera `at` is.
@@ -44,7 +44,7 @@ Surface depth_surface(const System *s, float3 at, float *behind) {
     *behind = INFINITY;
     if (!s->collision_depth) return none;
     float4 lens = vload4(DEPTH_LENS, s->collision_depth);
-    float3 seen = depth_moved(s, DEPTH_TO_PICTURE, at);
+    float3 seen = depth_transform_point(s, DEPTH_TO_IMAGE, at);
     float w = lens.x * seen.z + lens.y;
     float2 place = seen.xy / w;
     if (!(w > 0.0f && all(place >= 0.0f) && all(place < lens.zw))) return none;
@@ -53,8 +53,8 @@ Surface depth_surface(const System *s, float3 at, float *behind) {
     if (!(away < DEPTH_LIMIT)) return none;
 
     float2 middle = convert_float2(pixel) + 0.5f;
-    float3 point = depth_moved(s, DEPTH_TO_WORLD, (float3)(middle * (lens.x * away + lens.y), away));
-    float3 ray = depth_turned(s, DEPTH_TO_WORLD, (float3)(middle * lens.x, 1.0f));
+    float3 point = depth_transform_point(s, DEPTH_TO_WORLD, (float3)(middle * (lens.x * away + lens.y), away));
+    float3 ray = depth_transform_vector(s, DEPTH_TO_WORLD, (float3)(middle * lens.x, 1.0f));
     float3 right = direction_or(depth_tangent(s, lens, pixel, away, (int2)(1, 0)), UP);
     float3 up = direction_or(depth_tangent(s, lens, pixel, away, (int2)(0, 1)), UP);
     float3 normal = direction_or(cross(right, up), normalize(ray));
@@ -75,7 +75,7 @@ Surface surface_depth(SURFACE_PARAMETERS) {
 // A way hits where it crosses a tangent plane, if the surface is there too. So it cannot jump the shell.
 Entry sweep_depth(SWEEP_PARAMETERS) {
     if (surface_depth(s, c, from).gap < -slack) return no_entry(STARTS_INSIDE);
-    int samples = clamp(convert_int_sat(2.0f * distance(from, to) / c->radius), 0, DEPTH_MOST_SAMPLES - 1) + 1;
+    int samples = clamp(convert_int_sat(2.0f * distance(from, to) / c->radius), 0, DEPTH_MAX_SAMPLES - 1) + 1;
     for (int i = 1; i <= samples; i++) {
         float behind;
         Surface surface = depth_surface(s, mix(from, to, (float)i / samples), &behind);

@@ -58,7 +58,7 @@ Entry sweep_plane(SWEEP_PARAMETERS) {
 }
 
 // From outside. The closest approach keeps its digits however far away a small ball is.
-float share_to_ball(float3 from, float3 way, float radius) {
+float intersect_ball(float3 from, float3 way, float radius) {
     float closing = -dot(from, way), outside = max(dot(from, from) - radius * radius, 0.0f);
     if (closing <= 0.5f * outside) return MISSES;
     float squared = dot(way, way);
@@ -73,7 +73,7 @@ Surface surface_sphere(SURFACE_PARAMETERS) {
 
 Entry sweep_sphere(SWEEP_PARAMETERS) {
     if (dot(from, from) < c->radius * c->radius) return no_entry(STARTS_INSIDE);
-    float share = share_to_ball(from, to - from, c->radius);
+    float share = intersect_ball(from, to - from, c->radius);
     return share <= 1.0f ? entry_on(share, surface_sphere(s, c, mix(from, to, share))) : no_entry(MISSES);
 }
 
@@ -102,10 +102,10 @@ Entry sweep_capsule(SWEEP_PARAMETERS) {
     if (dot(off, off) < c->radius * c->radius) return no_entry(STARTS_INSIDE);
     float3 across = from - axis * dot(from, axis);
     bool is_in_line = dot(across, across) < c->radius * c->radius;
-    float share = is_in_line ? 0.0f : share_to_ball(across, way - axis * dot(way, axis), c->radius);
+    float share = is_in_line ? 0.0f : intersect_ball(across, way - axis * dot(way, axis), c->radius);
     if (share > 1.0f) return no_entry(MISSES);
     float along = dot(from + way * share, axis);
-    if (fabs(along) > c->extent.y) share = share_to_ball(from - axis * copysign(c->extent.y, along), way, c->radius);
+    if (fabs(along) > c->extent.y) share = intersect_ball(from - axis * copysign(c->extent.y, along), way, c->radius);
     return share <= 1.0f ? entry_on(share, surface_capsule(s, c, from + way * share)) : no_entry(MISSES);
 }
 
@@ -115,17 +115,17 @@ typedef struct {
     float leave;
     // Of the face where it enters.
     float3 normal;
-} Passage;
+} SlabInterval;
 
-Passage through_box(float3 from, float3 way, float3 extent) {
+SlabInterval intersect_slabs(float3 from, float3 way, float3 extent) {
     float3 heading = signs_of(way);
-    float3 pace = 1.0f / max(fabs(way), 1e-20f);
-    float3 enters = (-extent - from * heading) * pace, leaves = (extent - from * heading) * pace;
-    Passage passage = {largest(enters), -largest(-leaves), -heading * largest_axis(enters)};
-    return passage;
+    float3 inverse_direction = 1.0f / max(fabs(way), 1e-20f);
+    float3 enters = (-extent - from * heading) * inverse_direction, leaves = (extent - from * heading) * inverse_direction;
+    SlabInterval interval = {largest(enters), -largest(-leaves), -heading * largest_axis(enters)};
+    return interval;
 }
 
-bool stays_beside_box(float3 from, float3 to, float3 extent) {
+bool misses_box_bounds(float3 from, float3 to, float3 extent) {
     return largest(max(min(from, to), -max(from, to)) - extent) >= 0.0f;
 }
 
@@ -146,12 +146,12 @@ Surface surface_box(SURFACE_PARAMETERS) {
 
 Entry sweep_box(SWEEP_PARAMETERS) {
     float3 start = into_box(c, from), end = into_box(c, to);
-    if (stays_beside_box(start, end, c->extent)) return no_entry(MISSES);
+    if (misses_box_bounds(start, end, c->extent)) return no_entry(MISSES);
     if (largest(fabs(start) - c->extent) < 0.0f) return no_entry(STARTS_INSIDE);
-    Passage passage = through_box(start, end - start, c->extent);
-    if (passage.enter > passage.leave) return no_entry(MISSES);
-    float3 face = passage.normal;
-    return entry_at(clamp(passage.enter, 0.0f, 1.0f), out_of_box(c, face * c->extent), out_of_box(c, face));
+    SlabInterval interval = intersect_slabs(start, end - start, c->extent);
+    if (interval.enter > interval.leave) return no_entry(MISSES);
+    float3 face = interval.normal;
+    return entry_at(clamp(interval.enter, 0.0f, 1.0f), out_of_box(c, face * c->extent), out_of_box(c, face));
 }
 
 Surface surface_hollow_box(SURFACE_PARAMETERS) {
@@ -188,23 +188,23 @@ Surface surface_height_field(SURFACE_PARAMETERS) {
 Entry sweep_height_field(SWEEP_PARAMETERS) {
     constant Volume *volume = &c->volume;
     float3 way = to - from, column = column_of(volume);
-    if (min(from.y, to.y) > volume->extent.y || stays_beside_box(from, to, column)) return no_entry(MISSES);
-    Passage passage = through_box(from, way, column);
-    float first = max(passage.enter, 0.0f), last = min(passage.leave, 1.0f);
-    float2 start = in_cells(volume, from).xz, pace = way.xz * volume->per_cell.xz;
-    int2 square = square_of(volume, start + pace * first);
-    int2 ahead = (int2)(pace.x > 0.0f, pace.y > 0.0f);
+    if (min(from.y, to.y) > volume->extent.y || misses_box_bounds(from, to, column)) return no_entry(MISSES);
+    SlabInterval interval = intersect_slabs(from, way, column);
+    float first = max(interval.enter, 0.0f), last = min(interval.leave, 1.0f);
+    float2 start = in_cells(volume, from).xz, inverse_direction = way.xz * volume->per_cell.xz;
+    int2 square = square_of(volume, start + inverse_direction * first);
+    int2 ahead = (int2)(inverse_direction.x > 0.0f, inverse_direction.y > 0.0f);
     for (float share = first; share <= last;) {
-        float2 exits = select((convert_float2(square + ahead) - start) / pace, (float2)(MISSES), pace == 0.0f);
+        float2 exits = select((convert_float2(square + ahead) - start) / inverse_direction, (float2)(MISSES), inverse_direction == 0.0f);
         float next = clamp(min(exits.x, exits.y), share, last);
         float4 heights = heights_in(s, volume, square);
-        float3 ground = bilinear(heights, start + pace * share - convert_float2(square));
+        float3 ground = bilinear(heights, start + inverse_direction * share - convert_float2(square));
         float gap = from.y + way.y * share - ground.z + slack;
         if (gap < 0.0f && share == first) {
-            return entry_at(passage.enter < 0.0f ? STARTS_INSIDE : first, passage.normal * column, passage.normal);
+            return entry_at(interval.enter < 0.0f ? STARTS_INSIDE : first, interval.normal * column, interval.normal);
         }
-        float twist = (heights.x - heights.y - heights.z + heights.w) * pace.x * pace.y;
-        if (gap >= 0.0f) share += first_root(gap, dot(ground.xy, pace) - way.y, twist);
+        float twist = (heights.x - heights.y - heights.z + heights.w) * inverse_direction.x * inverse_direction.y;
+        if (gap >= 0.0f) share += first_root(gap, dot(ground.xy, inverse_direction) - way.y, twist);
         if (share <= next) return entry_on(share, ground_at(s, volume, from + way * share));
 
         square += (exits.x < exits.y ? (int2)(1, 0) : (int2)(0, 1)) * (2 * ahead - 1);
@@ -221,21 +221,21 @@ Surface surface_mesh(SURFACE_PARAMETERS) {
 // Sphere tracing (Hart), in strides that cannot pass the thinnest wall in a field, and then bisection.
 Entry sweep_mesh(SWEEP_PARAMETERS) {
     constant Volume *volume = &c->volume;
-    if (stays_beside_box(from, to, volume->extent)) return no_entry(MISSES);
-    Passage passage = through_box(from, to - from, volume->extent);
-    float first = max(passage.enter, 0.0f), last = min(passage.leave, 1.0f);
+    if (misses_box_bounds(from, to, volume->extent)) return no_entry(MISSES);
+    SlabInterval interval = intersect_slabs(from, to - from, volume->extent);
+    float first = max(interval.enter, 0.0f), last = min(interval.leave, 1.0f);
     if (first > last) return no_entry(MISSES);
     // From here on, places are shares of the part of the way that is in the field.
     float3 start = clamp(mix(from, to, first), -volume->extent, volume->extent);
     float3 way = clamp(mix(from, to, last), -volume->extent, volume->extent) - start;
-    float cell = 1.0f / volume->per_cell.x, pace = 1.0f / max(length(way), 1e-20f);
+    float cell = 1.0f / volume->per_cell.x, inverse_direction = 1.0f / max(length(way), 1e-20f);
     float outside = 0.0f, inside = 0.0f;
     for (;;) {
         float gap = distance_at(s, volume, start + way * inside).w + slack;
         if (gap < 0.0f) break;
         if (!(inside < 1.0f)) return no_entry(MISSES);
         outside = inside;
-        inside = min(inside + max(0.8f * gap - 0.5f * cell, 0.2f * cell) * pace, 1.0f);
+        inside = min(inside + max(0.8f * gap - 0.5f * cell, 0.2f * cell) * inverse_direction, 1.0f);
     }
     if (inside == 0.0f) return no_entry(STARTS_INSIDE);
     for (int i = 0; i < 8; i++) {

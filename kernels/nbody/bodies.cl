@@ -10,7 +10,7 @@
 #define FARTHEST 1e18f
 
 // The dead weigh nothing.
-GROUP_KERNEL void give_bodies(
+GROUP_KERNEL void gather_bodies(
     SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, float strength, uint first, global float4 *bodies
 ) {
     const System s = SYSTEM;
@@ -22,7 +22,7 @@ GROUP_KERNEL void give_bodies(
     }
 }
 
-GROUP_KERNEL void take_pulls(
+GROUP_KERNEL void apply_accelerations(
     SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint first, global const float4 *pulls
 ) {
     const System s = SYSTEM;

@@ -8,13 +8,13 @@
 
 // Adds the pull of the bodies from `first` to before `end` on those from `first_target` on.
 // A `first` of 0 starts the sum.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pull_directly(
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sum_all_pairs(
     global const float4 *restrict bodies, uint count, uint first_target, uint first, uint end, float softening,
     global float4 *restrict pulls
 ) {
     local float4 tile[TILE];
     uint own = first_target + get_group_id(0) * (GROUP_SIZE * LANES) + get_local_id(0);
-    float least = least_square(softening);
+    float least = softening_squared(softening);
     float3 position[LANES], pull[LANES];
     EACH_LANE {
         position[lane] = bodies[min(own + lane * GROUP_SIZE, count - 1)].xyz;
@@ -29,7 +29,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pull_directl
 #pragma unroll 16
         for (uint i = 0; i < TILE; i++) {
             float4 source = tile[i];
-            EACH_LANE pull[lane] = add_pull(pull[lane], position[lane], source, least);
+            EACH_LANE pull[lane] = add_acceleration(pull[lane], position[lane], source, least);
         }
     }
     EACH_LANE {

@@ -1,7 +1,7 @@
 // Newton's law with Plummer's softening. A body is its position, and its mass times G.
 
 // The square of the softening. The floor keeps a body's distance from itself above 0.
-float least_square(float softening) {
+float softening_squared(float softening) {
     return max(softening * softening, 1e-30f);
 }
 
@@ -21,7 +21,7 @@ float softened_square(float3 d, float least) {
 }
 
 // Adds the acceleration towards `source`. The ceiling keeps bodies that coincide finite.
-float3 add_pull(float3 pull, float3 position, float4 source, float least) {
+float3 add_acceleration(float3 pull, float3 position, float4 source, float least) {
     float3 d = source.xyz - position;
     float inverse = inverse_root(softened_square(d, least));
     return d * min(source.w * inverse * inverse * inverse, 1e24f) + pull;

@@ -3,8 +3,8 @@
 // Of `count` bodies in key order, node i < count - 1 is an inner node, whose range has an end at
 // body i, and node count + i is body i alone. Node 0 is the root.
 
-#include "generated/Lump.h"
-#include "generated/Node.h"
+#include "generated/Moments.h"
+#include "generated/TreeNode.h"
 #include "kernels/common/launch.cl"
 #include "kernels/nbody/pair.cl"
 
@@ -45,7 +45,7 @@ GROUP_KERNEL void high_keys(
     }
 }
 
-GROUP_KERNEL void arrange(
+GROUP_KERNEL void reorder_bodies(
     uint count, global const float4 *bodies, global const uint *order, global float4 *sorted, global ulong *keys
 ) {
     FOR_EACH(i, count) {
@@ -55,23 +55,23 @@ GROUP_KERNEL void arrange(
     }
 }
 
-#define NO_SPREAD {(float3)(0.0f), (float3)(0.0f)}
+#define NO_COVARIANCE {(float3)(0.0f), (float3)(0.0f)}
 
-// A Lump is the moments and the bounds of some bodies. Those with no mass are left out.
-Lump no_lump(void) {
-    Lump lump = {(float4)(0.0f), (float3)(MAXFLOAT), (float3)(-MAXFLOAT), NO_SPREAD};
-    return lump;
+// `Moments` has the moments and the bounds of some bodies. Those with no mass are left out.
+Moments no_moments(void) {
+    Moments moments = {(float4)(0.0f), (float3)(MAXFLOAT), (float3)(-MAXFLOAT), NO_COVARIANCE};
+    return moments;
 }
 
-Lump joined(Lump a, Lump b) {
+Moments merged(Moments a, Moments b) {
     if (b.centre.w < FLT_MIN) return a;
     float mass = a.centre.w + b.centre.w;
     a.low = min(a.low, b.low);
     a.high = max(a.high, b.high);
     float share_a = a.centre.w / mass, share_b = b.centre.w / mass;
     float3 apart = b.centre.xyz - a.centre.xyz;
-    a.spread.squares = share_a * a.spread.squares + share_b * (b.spread.squares + share_a * apart * apart);
-    a.spread.products = share_a * a.spread.products + share_b * (b.spread.products + share_a * apart * apart.yzx);
+    a.covariance.squares = share_a * a.covariance.squares + share_b * (b.covariance.squares + share_a * apart * apart);
+    a.covariance.products = share_a * a.covariance.products + share_b * (b.covariance.products + share_a * apart * apart.yzx);
     // From the heavier towards the lighter, which keeps the heavier one's digits.
     float4 heavy = a.centre.w > b.centre.w ? a.centre : b.centre;
     float4 light = a.centre.w > b.centre.w ? b.centre : a.centre;
@@ -79,53 +79,55 @@ Lump joined(Lump a, Lump b) {
     return a;
 }
 
-// Lumps form a pyramid. Level 0 is the bodies, each level above joins every FAN of the one below,
-// and `start` is where a level begins in `lumps`.
-Lump lump_at(global const float4 *sorted, global const Lump *lumps, uint level, uint start, uint i) {
-    if (level > 0) return lumps[start + i];
+// Moments form a pyramid. Level 0 is the bodies, each level above joins every FAN_IN of the one below,
+// and `start` is where a level begins in `pyramid`.
+Moments moments_at(global const float4 *sorted, global const Moments *pyramid, uint level, uint start, uint i) {
+    if (level > 0) return pyramid[start + i];
     float4 body = sorted[i];
-    Lump lump = {body, body.xyz, body.xyz, NO_SPREAD};
-    return lump;
+    Moments moments = {body, body.xyz, body.xyz, NO_COVARIANCE};
+    return moments;
 }
 
-GROUP_KERNEL void raise_level(
-    uint count, global const float4 *sorted, global Lump *lumps, uint level, uint start, uint next_start
+GROUP_KERNEL void reduce_level(
+    uint count, global const float4 *sorted, global Moments *pyramid, uint level, uint start, uint next_start
 ) {
     FOR_EACH(i, count) {
-        Lump lump = no_lump();
-        for (uint part = 0; part < FAN; part++) lump = joined(lump, lump_at(sorted, lumps, level, start, FAN * i + part));
-        lumps[next_start + i] = lump;
+        Moments moments = no_moments();
+        for (uint part = 0; part < FAN_IN; part++) {
+            moments = merged(moments, moments_at(sorted, pyramid, level, start, FAN_IN * i + part));
+        }
+        pyramid[next_start + i] = moments;
     }
 }
 
 // The bodies from `first` to before `end`.
-Lump lump_of(global const float4 *sorted, global const Lump *lumps, uint count, uint first, uint end) {
-    Lump lump = no_lump();
+Moments moments_of_range(global const float4 *sorted, global const Moments *pyramid, uint count, uint first, uint end) {
+    Moments moments = no_moments();
     for (uint level = 0, start = 0; first < end; level++) {
-        while (first < end && first % FAN) lump = joined(lump, lump_at(sorted, lumps, level, start, first++));
-        while (first < end && end % FAN) lump = joined(lump, lump_at(sorted, lumps, level, start, --end));
+        while (first < end && first % FAN_IN) moments = merged(moments, moments_at(sorted, pyramid, level, start, first++));
+        while (first < end && end % FAN_IN) moments = merged(moments, moments_at(sorted, pyramid, level, start, --end));
         if (level > 0) start += count;
-        first /= FAN;
-        end /= FAN;
-        count /= FAN;
+        first /= FAN_IN;
+        end /= FAN_IN;
+        count /= FAN_IN;
     }
-    return lump;
+    return moments;
 }
 
 // The leading bits that two bodies' keys share. Equal keys go on with the bodies' indices.
-int shared_bits(global const ulong *keys, int count, int i, int j) {
+int common_prefix(global const ulong *keys, int count, int i, int j) {
     if (j < 0 || j >= count) return -1;
     ulong difference = keys[i] ^ keys[j];
     return difference ? (int)clz(difference) : 64 + (int)clz((uint)(i ^ j));
 }
-#define SHARED(i, j) shared_bits(keys, count, i, j)
+#define PREFIX(i, j) common_prefix(keys, count, i, j)
 
 // The farthest body from `i` in `direction` that shares more than `bits` with it.
-int last_sharing(global const ulong *keys, int count, int i, int direction, int bits) {
+int last_with_prefix(global const ulong *keys, int count, int i, int direction, int bits) {
     int reach = 2, length = 0;
-    while (SHARED(i, i + reach * direction) > bits) reach *= 2;
+    while (PREFIX(i, i + reach * direction) > bits) reach *= 2;
     for (int stride = reach / 2; stride > 0; stride /= 2) {
-        if (SHARED(i, i + (length + stride) * direction) > bits) length += stride;
+        if (PREFIX(i, i + (length + stride) * direction) > bits) length += stride;
     }
     return i + length * direction;
 }
@@ -133,34 +135,36 @@ int last_sharing(global const ulong *keys, int count, int i, int direction, int 
 // The largest node that starts after the body `last` (Prokopenko and Lebrun-Grandie, 2024).
 uint node_after(global const ulong *keys, int count, int last) {
     if (last == count - 1) return NO_NODE;
-    return SHARED(last + 1, last + 2) < SHARED(last, last + 1) ? count + last + 1 : last + 1;
+    return PREFIX(last + 1, last + 2) < PREFIX(last, last + 1) ? count + last + 1 : last + 1;
 }
 
 // Writes the nodes of `bodies` bodies, from `first_body` on.
 GROUP_KERNEL void link_nodes(
-    global const ulong *keys, global const float4 *sorted, global const Lump *lumps, int count, uint first_body, uint bodies,
-    float opening, float softening, global Node *nodes, global Spread *spreads, global uint *largest_crowd
+    global const ulong *keys, global const float4 *sorted, global const Moments *pyramid, int count, uint first_body, uint bodies,
+    float opening, float softening, global TreeNode *nodes, global Covariance *covariances, global uint *fullest_cell
 ) {
     FOR_EACH(body, bodies) {
         int i = first_body + body;
-        Node alone = {sorted[i], 0.0f, node_after(keys, count, i), i, 1};
+        TreeNode alone = {sorted[i], 0.0f, node_after(keys, count, i), i, 1};
         nodes[count + i] = alone;
         if (i == count - 1 && i > 0) continue;
 
-        int direction = SHARED(i, i + 1) >= SHARED(i, i - 1) ? 1 : -1;
-        int other = last_sharing(keys, count, i, direction, SHARED(i, i - direction));
-        int first = min(i, other), last = max(i, other), bits = SHARED(first, last);
-        Lump lump = lump_of(sorted, lumps, count, first, last + 1);
-        float3 corner = max(lump.high - lump.centre.xyz, lump.centre.xyz - lump.low);
-        float radius_squared = lump.centre.w > 0.0f ? dot(corner, corner) : 0.0f;
-        Node node = {lump.centre, radius_squared / (opening * opening), node_after(keys, count, last), first, last - first + 1};
-        if (node.count > LEAF && bits < 64) {
-            int split = last_sharing(keys, count, first, 1, bits);
+        int direction = PREFIX(i, i + 1) >= PREFIX(i, i - 1) ? 1 : -1;
+        int other = last_with_prefix(keys, count, i, direction, PREFIX(i, i - direction));
+        int first = min(i, other), last = max(i, other), bits = PREFIX(first, last);
+        Moments moments = moments_of_range(sorted, pyramid, count, first, last + 1);
+        float3 corner = max(moments.high - moments.centre.xyz, moments.centre.xyz - moments.low);
+        float radius_squared = moments.centre.w > 0.0f ? dot(corner, corner) : 0.0f;
+        TreeNode node = {moments.centre, radius_squared / (opening * opening), node_after(keys, count, last), first, last - first + 1};
+        if (node.count > LEAF_BODIES && bits < 64) {
+            int split = last_with_prefix(keys, count, first, 1, bits);
             node.inside = split == first ? count + split : split;
             node.count = 0;
         }
-        if (node.count > CROWD && node.reach_squared > least_square(softening)) atomic_max(largest_crowd, node.count);
+        if (node.count > MAX_CELL_BODIES && node.opening_distance_squared > softening_squared(softening)) {
+            atomic_max(fullest_cell, node.count);
+        }
         nodes[i] = node;
-        spreads[i] = lump.spread;
+        covariances[i] = moments.covariance;
     }
 }

@@ -1,34 +1,34 @@
 // Hands a system's particles to the neighbour grid, and measures where they are.
 
-#include "generated/Census.h"
+#include "generated/PointBounds.h"
 #include "kernels/common/launch.cl"
 #include "kernels/particle/storage.cl"
 
 // Whole numbers in the order of the floats, for integer atomics.
-uint rank_of(float value) {
+uint ordered_bits(float value) {
     return as_uint(value) ^ (signbit(value) ? UINT_MAX : 0x80000000u);
 }
 
-void share_least(uint value, global uint *least, local uint *shared) {
+void atomic_min_of_group(uint value, global uint *least, local uint *shared) {
     value = group_min(value, shared);
     if (get_local_id(0) == 0) atomic_min(least, value);
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // Those that are dead, held back, or beyond all arithmetic take no part.
-bool takes_part(const Particle *p) {
+bool is_interacting(const Particle *p) {
     return is_alive(p) && p->age > 0.0f && all(fabs(p->position) < 1e18f) && all(fabs(p->velocity) < 1e18f);
 }
 
 GROUP_KERNEL void gather_points(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global float4 *positions,
-                               global float4 *velocities, global uint *offsets, global Census *census) {
+                               global float4 *velocities, global uint *offsets, global PointBounds *bounds) {
     const System s = SYSTEM;
     const Ring window = *ring;
     float3 low = INFINITY, high = -INFINITY;
     uint count = 0;
     FOR_EACH(offset, window.span) {
         Particle p = load_at(&s, &window, offset, &clock);
-        bool is_present = takes_part(&p);
+        bool is_present = is_interacting(&p);
         positions[offset] = is_present ? (float4)(p.position, 0.0f) : (float4)(INFINITY);
         velocities[offset] = (float4)(p.velocity, 0.0f);
         offsets[offset] = offset;
@@ -39,9 +39,9 @@ GROUP_KERNEL void gather_points(SYSTEM_PARAMETERS, global const Ring *ring, Cloc
         }
     }
     local uint shared;
-    float ends[6] = {low.x, low.y, low.z, -high.x, -high.y, -high.z};
-    for (int end = 0; end < 6; end++) share_least(rank_of(ends[end]), &census->ends[end], &shared);
+    float extremes[6] = {low.x, low.y, low.z, -high.x, -high.y, -high.z};
+    for (int end = 0; end < 6; end++) atomic_min_of_group(ordered_bits(extremes[end]), &bounds->extremes[end], &shared);
     count = group_sum(count, &shared);
-    if (get_local_id(0) == 0) atomic_add(&census->count, count);
-    if (get_global_id(0) == 0) census->span = window.span;
+    if (get_local_id(0) == 0) atomic_add(&bounds->count, count);
+    if (get_global_id(0) == 0) bounds->span = window.span;
 }

@@ -7,7 +7,7 @@
 #include "kernels/common/random.cl"
 
 // Of a longer run, only about this many points are looked at, evenly spread.
-#define LONGEST_RUN 256u
+#define MAX_RUN_SAMPLES 256u
 
 // Like FOR_EACH, in smaller blocks, for items that take long.
 #define SHORT_BLOCK 256
@@ -26,15 +26,15 @@ float squared_length(float3 v) {
 }
 
 // Runs the statement that follows for each other point `j` within the radius of point `i`, which
-// is at `here`. `away` leads from `j` to `i`. `is_crowded` is set if points were passed over.
-#define FOR_EACH_NEIGHBOUR(j, away, i, here, is_crowded, statement)                                \
+// is at `here`. `away` leads from `j` to `i`. `is_truncated` is set if points were passed over.
+#define FOR_EACH_NEIGHBOUR(j, away, i, here, is_truncated, statement)                                \
     for (uint home_ = cell_of(&cells, here), run_ = 0; run_ < 9; run_++) {                         \
         uint cell_ = (home_ + (run_ % 3 - 1) * cells.row + (run_ / 3 - 1) * cells.layer - 1) & cells.mask; \
         uint next_ = starts[cell_], last_ = starts[cell_ + 3], stride_ = 1;                        \
-        if (last_ - next_ > LONGEST_RUN) {                                                         \
-            stride_ = (last_ - next_ - 1) / LONGEST_RUN + 1;                                       \
+        if (last_ - next_ > MAX_RUN_SAMPLES) {                                                         \
+            stride_ = (last_ - next_ - 1) / MAX_RUN_SAMPLES + 1;                                       \
             next_ += i % stride_;                                                                  \
-            is_crowded = true;                                                                     \
+            is_truncated = true;                                                                     \
         }                                                                                          \
         for (; next_ < last_; next_ += stride_) {                                                  \
             uint j = next_ < cells.count ? next_ : next_ - cells.count;                            \
@@ -44,7 +44,7 @@ float squared_length(float3 v) {
     }
 
 // A direction from `j` to `i` for two points in one place. Swapping them reverses it.
-float3 parting(uint i, uint j) {
+float3 separation_direction(uint i, uint j) {
     uint bits = scramble(scramble(min(i, j)) + max(i, j));
     float3 way = convert_float3((uint3)(bits, bits >> 10, bits >> 20) & 1023u) - 511.5f;
     return way * (i < j ? 1.0f : -1.0f) * rsqrt(squared_length(way));

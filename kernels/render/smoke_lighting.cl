@@ -13,7 +13,7 @@
 #define OPAQUE_DEPTH 24.0f
 
 // `optical_depths` is the optical depth across a cell of `halved`, and a block is occupied if it dims or glows.
-TILE_KERNEL void downsample(Air air, Grid halved, Grid blocks, Shading shading, global const float *restrict fields,
+TILE_KERNEL void downsample(SmokeParameters air, Grid halved, Grid blocks, Shading shading, global const float *restrict fields,
                         global float *restrict optical_depths, global uchar *restrict occupied) {
     FOR_CELLS(block, blocks.size) {
         bool shows = false;
@@ -86,7 +86,7 @@ TILE_KERNEL void cast_shadows(Grid halved, Grid blocks, Shading shading, global 
 }
 
 // Smoke thins out towards an open side, which would otherwise show as a cut.
-float share_shown(const Air *air, int3 at, float width) {
+float share_shown(const SmokeParameters *air, int3 at, float width) {
     float3 last = convert_float3(air->grid.size - 1), place = convert_float3(at);
     float3 inside = min(select((float3)(width), place, air->lowest < 0.0f),
                         select((float3)(width), last - place, air->highest > last));
@@ -94,7 +94,7 @@ float share_shown(const Air *air, int3 at, float width) {
 }
 
 // OpenCL 1.2 need not write to 3D images, so the texels go through a buffer.
-TILE_KERNEL void fill_texels(Air air, Grid halved, Grid blocks, Shading shading, global const float *restrict fields,
+TILE_KERNEL void fill_texels(SmokeParameters air, Grid halved, Grid blocks, Shading shading, global const float *restrict fields,
                        global const uchar *restrict gaps, global const float *restrict transmittances, global half *restrict texels) {
     FOR_CELLS(at, air.grid.size) {
         int gap = gaps[cell_index(&blocks, at >> 2)];

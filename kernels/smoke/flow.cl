@@ -1,16 +1,16 @@
 // A step of smoke (Fedkiw, Stam and Jensen, 2001), in the order kick, drift, kick. The first kick has
 // half of the recent pressure, so that the projection, which is the second, takes little energy.
 
-#include "generated/Source.h"
+#include "generated/SourceParameters.h"
 #include "kernels/common/noise.cl"
 #include "kernels/smoke/cells.cl"
 #include "kernels/smoke/grid.cl"
 
 // Where the flow bends faster than this, in cells a step squared, a step cannot follow it. The
 // second-order terms would add energy there, so they give way to plain semi-Lagrangian advection.
-#define SHARPEST_BEND 0.25f
+#define MAX_CURVATURE 0.25f
 // Thinner smoke is none, so that it does not fade into denormal numbers.
-#define LEAST_AMOUNT 1e-6f
+#define MIN_AMOUNT 1e-6f
 
 // Whether air can cross the low face of the cell at `i`.
 bool is_free(const Grid *grid, global const uchar *kinds, int i, int axis) {
@@ -18,7 +18,7 @@ bool is_free(const Grid *grid, global const uchar *kinds, int i, int axis) {
     return conductance == CELL_AIR || conductance == CELL_OUTSIDE;
 }
 
-float3 middle_velocity(const Grid *grid, global const float *fields, int i) {
+float3 center_velocity(const Grid *grid, global const float *fields, int i) {
     global const float *u = fields + i, *v = u + grid->len, *w = v + grid->len;
     return 0.5f * (float3)(u[0] + u[1], v[0] + v[grid->row], w[0] + w[grid->slab]);
 }
@@ -29,34 +29,34 @@ int2 cells_beside(const Grid *grid, int3 at, int plane) {
 }
 
 // From 1 well within a source to 0 outside it.
-float share_of_source(constant Source *source, float3 at) {
+float share_of_source(constant SourceParameters *source, float3 at) {
     float3 offset = (at - source->position) * source->per_radius;
     return clamp(2.0f - 2.0f * dot(offset, offset), 0.0f, 1.0f);
 }
 
-float3 source_noise(const Air *air, constant Source *source, float3 at) {
-    return curl_noise((at - source->position) * (1.3f * source->per_radius) - source->drift, air->seed);
+float3 source_noise(const SmokeParameters *smoke, constant SourceParameters *source, float3 at) {
+    return curl_noise((at - source->position) * (1.3f * source->per_radius) - source->drift, smoke->seed);
 }
 
-TILE_KERNEL void mark_sides(Air air, global uchar *kinds) {
-    FOR_CELLS(shifted, air.grid.size + 2) {
+TILE_KERNEL void mark_boundary(SmokeParameters smoke, global uchar *kinds) {
+    FOR_CELLS(shifted, smoke.grid.size + 2) {
         float3 at = convert_float3(shifted - 1);
-        bool is_wall = any(at < air.lowest) || any(at > air.highest);
-        kinds[cell_index(&air.grid, shifted - 1)] =
-            is_within(shifted - 1, air.grid.size) ? CELL_AIR : is_wall ? CELL_SOLID : CELL_OUTSIDE;
+        bool is_wall = any(at < smoke.lowest) || any(at > smoke.highest);
+        kinds[cell_index(&smoke.grid, shifted - 1)] =
+            is_within(shifted - 1, smoke.grid.size) ? CELL_AIR : is_wall ? CELL_SOLID : CELL_OUTSIDE;
     }
 }
 
 // The vorticity and its length.
-TILE_KERNEL void find_curl(Air air, global const float *restrict fields, global float4 *restrict curls) {
-    const Grid *grid = &air.grid;
+TILE_KERNEL void find_curl(SmokeParameters smoke, global const float *restrict fields, global float4 *restrict curls) {
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size) {
         int i = cell_index(grid, at);
         float3 curl = (float3)(0.0f);
         if (is_within(at - 1, grid->size - 2)) {
-            float3 x = middle_velocity(grid, fields, i + 1) - middle_velocity(grid, fields, i - 1);
-            float3 y = middle_velocity(grid, fields, i + grid->row) - middle_velocity(grid, fields, i - grid->row);
-            float3 z = middle_velocity(grid, fields, i + grid->slab) - middle_velocity(grid, fields, i - grid->slab);
+            float3 x = center_velocity(grid, fields, i + 1) - center_velocity(grid, fields, i - 1);
+            float3 y = center_velocity(grid, fields, i + grid->row) - center_velocity(grid, fields, i - grid->row);
+            float3 z = center_velocity(grid, fields, i + grid->slab) - center_velocity(grid, fields, i - grid->slab);
             curl = 0.5f * (float3)(y.z - z.y, z.x - x.z, x.y - y.x);
         }
         curls[i] = (float4)(curl, sqrt(dot(curl, curl)));
@@ -64,27 +64,27 @@ TILE_KERNEL void find_curl(Air air, global const float *restrict fields, global 
 }
 
 // Buoyancy, vorticity confinement and the sources' jets, at the cells' middles.
-TILE_KERNEL void find_forces(Air air, constant Source *sources, global const float *restrict fields,
+TILE_KERNEL void find_forces(SmokeParameters smoke, constant SourceParameters *sources, global const float *restrict fields,
                              global const float4 *restrict curls, global float *restrict forces) {
-    const Grid *grid = &air.grid;
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size) {
         int i = cell_index(grid, at);
         float density = fields[i + SMOKE_DENSITY * grid->len], heat = fields[i + SMOKE_HEAT * grid->len];
-        float3 force = (float3)(0.0f, air.buoyancy * heat - air.weight * density, 0.0f);
-        if (air.confinement > 0.0f) {
+        float3 force = (float3)(0.0f, smoke.buoyancy * heat - smoke.weight * density, 0.0f);
+        if (smoke.confinement > 0.0f) {
             float3 inward = (float3)(curls[i + 1].w - curls[i - 1].w, curls[i + grid->row].w - curls[i - grid->row].w,
                                      curls[i + grid->slab].w - curls[i - grid->slab].w);
             // Eddies that already turn by a radian in a step get no help. Nor does clear air: where it
             // moves slowly along the grid, advection damps nothing and noise would grow.
-            float strength = air.confinement * clamp(2.0f - curls[i].w, 0.0f, 1.0f) * min(4.0f * (density + heat), 1.0f);
+            float strength = smoke.confinement * clamp(2.0f - curls[i].w, 0.0f, 1.0f) * min(4.0f * (density + heat), 1.0f);
             force += cross(inward, curls[i].xyz) * (strength * rsqrt(dot(inward, inward) + 1e-12f));
         }
-        for (uint n = 0; n < air.sources; n++) {
-            constant Source *source = sources + n;
-            float share = share_of_source(source, convert_float3(at)) * source->grip;
+        for (uint n = 0; n < smoke.sources; n++) {
+            constant SourceParameters *source = sources + n;
+            float share = share_of_source(source, convert_float3(at)) * source->relaxation;
             if (share == 0.0f) continue;
-            float3 wanted = source->velocity + source_noise(&air, source, convert_float3(at)) * source->gusts;
-            force += (wanted - middle_velocity(grid, fields, i) - force) * share;
+            float3 wanted = source->velocity + source_noise(&smoke, source, convert_float3(at)) * source->gusts;
+            force += (wanted - center_velocity(grid, fields, i) - force) * share;
         }
         forces[i] = force.x;
         forces[i + grid->len] = force.y;
@@ -92,9 +92,9 @@ TILE_KERNEL void find_forces(Air air, constant Source *sources, global const flo
     }
 }
 
-TILE_KERNEL void kick(Air air, global const uchar *restrict kinds, global const float *restrict forces,
+TILE_KERNEL void kick(SmokeParameters smoke, global const uchar *restrict kinds, global const float *restrict forces,
                       global const float *restrict recent_pressure, global float *restrict fields) {
-    const Grid *grid = &air.grid;
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size + 1) {
         int i = cell_index(grid, at);
 #pragma unroll
@@ -103,100 +103,100 @@ TILE_KERNEL void kick(Air air, global const uchar *restrict kinds, global const 
             int below = i - cell_stride(grid, axis), plane = axis * grid->len;
             int2 beside = cells_beside(grid, at, axis) + plane;
             float slope = (recent_pressure[i] - recent_pressure[below]) * (kinds[i] * kinds[below]);
-            slope = clamp(slope, -0.5f * SHARPEST_BEND, 0.5f * SHARPEST_BEND);
+            slope = clamp(slope, -0.5f * MAX_CURVATURE, 0.5f * MAX_CURVATURE);
             float kicked = fields[plane + i] + 0.5f * (forces[beside.x] + forces[beside.y]) - slope;
-            fields[plane + i] = fmin(fmax(kicked, -TOP_SPEED), TOP_SPEED);
+            fields[plane + i] = fmin(fmax(kicked, -MAX_CELLS_PER_STEP), MAX_CELLS_PER_STEP);
         }
     }
 }
 
 // After the kick, air drifts in straight lines. This is the velocity of the air that reaches each cell,
 // and from 0 to 1 how well the step follows it. Where it does not, the midpoint rule takes over.
-TILE_KERNEL void trace(Air air, global const float *restrict fields, global float4 *restrict arrivals) {
-    FOR_CELLS(at, air.grid.size) {
-        int i = cell_index(&air.grid, at);
-        float3 here = middle_velocity(&air.grid, fields, i);
-        float3 arrival = smoke_velocity(&air, fields, convert_float3(at) - here), bend = arrival - here;
-        float trust = clamp(1.5f - sqrt(dot(bend, bend)) * (0.5f / SHARPEST_BEND), 0.0f, 1.0f);
-        if (trust < 1.0f) arrival = smoke_velocity(&air, fields, convert_float3(at) - here * (0.5f + 0.5f * trust));
-        arrivals[i] = (float4)(arrival, trust);
+TILE_KERNEL void trace(SmokeParameters smoke, global const float *restrict fields, global float4 *restrict arrivals) {
+    FOR_CELLS(at, smoke.grid.size) {
+        int i = cell_index(&smoke.grid, at);
+        float3 here = center_velocity(&smoke.grid, fields, i);
+        float3 arrival = smoke_velocity(&smoke, fields, convert_float3(at) - here), bend = arrival - here;
+        float confidence = clamp(1.5f - sqrt(dot(bend, bend)) * (0.5f / MAX_CURVATURE), 0.0f, 1.0f);
+        if (confidence < 1.0f) arrival = smoke_velocity(&smoke, fields, convert_float3(at) - here * (0.5f + 0.5f * confidence));
+        arrivals[i] = (float4)(arrival, confidence);
     }
 }
 
-bool is_carried(const Grid *grid, global const uchar *kinds, int i, int plane) {
+bool is_advected(const Grid *grid, global const uchar *kinds, int i, int plane) {
     return plane < 3 ? is_free(grid, kinds, i, plane) : kinds[i] == CELL_AIR;
 }
 
-CellCorners upstream(const Air *air, global const float *fields, global const float4 *arrivals, int3 at, int plane) {
-    int2 beside = cells_beside(&air->grid, at, plane);
-    return smoke_corners(air, fields, plane, convert_float3(at) - 0.5f * (arrivals[beside.x].xyz + arrivals[beside.y].xyz));
+CellCorners upstream(const SmokeParameters *smoke, global const float *fields, global const float4 *arrivals, int3 at, int plane) {
+    int2 beside = cells_beside(&smoke->grid, at, plane);
+    return smoke_corners(smoke, fields, plane, convert_float3(at) - 0.5f * (arrivals[beside.x].xyz + arrivals[beside.y].xyz));
 }
 
 // Semi-Lagrangian advection, which blurs.
-TILE_KERNEL void predict(Air air, global const uchar *restrict kinds, global const float4 *restrict arrivals,
+TILE_KERNEL void predict(SmokeParameters smoke, global const uchar *restrict kinds, global const float4 *restrict arrivals,
                          global const float *restrict fields, global float *restrict predicted) {
-    const Grid *grid = &air.grid;
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size + 1) {
         int i = cell_index(grid, at);
 #pragma unroll
         for (int plane = 0; plane < 5; plane++) {
             int own = i + plane * grid->len;
-            predicted[own] = is_carried(grid, kinds, i, plane) ? cell_blend(upstream(&air, fields, arrivals, at, plane)) : fields[own];
+            predicted[own] = is_advected(grid, kinds, i, plane) ? cell_blend(upstream(&smoke, fields, arrivals, at, plane)) : fields[own];
         }
     }
 }
 
 // MacCormack's method (Selle and others, 2008): advecting the prediction back shows twice its error.
 // The result stays between the values that it came from.
-float corrected(const Air *air, global const float4 *arrivals, global const float *fields,
+float corrected(const SmokeParameters *smoke, global const float4 *arrivals, global const float *fields,
                 global const float *predicted, int3 at, int plane) {
-    const Grid *grid = &air->grid;
+    const Grid *grid = &smoke->grid;
     int own = cell_index(grid, at) + plane * grid->len;
     int2 beside = cells_beside(grid, at, plane);
-    float3 end = convert_float3(at) + 0.5f * (middle_velocity(grid, fields, beside.x) + middle_velocity(grid, fields, beside.y));
+    float3 end = convert_float3(at) + 0.5f * (center_velocity(grid, fields, beside.x) + center_velocity(grid, fields, beside.y));
     float3 last = convert_float3(grid->size - 1 + cell_axis(plane));
-    float3 kept = fmin(fmax(end, air->lowest), air->highest + convert_float3(cell_axis(plane)));
+    float3 kept = fmin(fmax(end, smoke->lowest), smoke->highest + convert_float3(cell_axis(plane)));
     // What has left by an open side cannot be brought back.
     if (any(kept < 0.0f) || any(kept > last)) return predicted[own];
-    float trust = min(arrivals[beside.x].w, arrivals[beside.y].w);
-    float error = 0.5f * trust * (cell_blend(cell_corners(grid, predicted + plane * grid->len, kept)) - fields[own]);
-    CellCorners from = upstream(air, fields, arrivals, at, plane);
+    float confidence = min(arrivals[beside.x].w, arrivals[beside.y].w);
+    float error = 0.5f * confidence * (cell_blend(cell_corners(grid, predicted + plane * grid->len, kept)) - fields[own]);
+    CellCorners from = upstream(smoke, fields, arrivals, at, plane);
     float4 low = min(from.near, from.far), high = max(from.near, from.far);
     return min(max(predicted[own] - error, min(min(low.x, low.y), min(low.z, low.w))),
                max(max(high.x, high.y), max(high.z, high.w)));
 }
 
 // Ends the drift. Smoke then fades and cools, and the sources top it up.
-TILE_KERNEL void correct(Air air, constant Source *sources, global const uchar *restrict kinds,
+TILE_KERNEL void correct(SmokeParameters smoke, constant SourceParameters *sources, global const uchar *restrict kinds,
                          global const float4 *restrict arrivals, global const float *restrict fields,
                          global const float *restrict predicted, global float *restrict next) {
-    const Grid *grid = &air.grid;
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size + 1) {
         int i = cell_index(grid, at);
 #pragma unroll
         for (int axis = 0; axis < 3; axis++) {
-            next[i + axis * grid->len] = is_free(grid, kinds, i, axis) ? corrected(&air, arrivals, fields, predicted, at, axis) : 0.0f;
+            next[i + axis * grid->len] = is_free(grid, kinds, i, axis) ? corrected(&smoke, arrivals, fields, predicted, at, axis) : 0.0f;
         }
         float2 amounts = (float2)(0.0f);
         if (kinds[i] == CELL_AIR) {
-            amounts = air.kept * (float2)(corrected(&air, arrivals, fields, predicted, at, SMOKE_DENSITY),
-                                          corrected(&air, arrivals, fields, predicted, at, SMOKE_HEAT));
-            for (uint n = 0; n < air.sources; n++) {
-                constant Source *source = sources + n;
+            amounts = smoke.kept * (float2)(corrected(&smoke, arrivals, fields, predicted, at, SMOKE_DENSITY),
+                                          corrected(&smoke, arrivals, fields, predicted, at, SMOKE_HEAT));
+            for (uint n = 0; n < smoke.sources; n++) {
+                constant SourceParameters *source = sources + n;
                 float share = share_of_source(source, convert_float3(at));
                 if (share == 0.0f) continue;
-                float gaps = clamp(0.5f + 1.5f * source_noise(&air, source, convert_float3(at)).x, 0.0f, 1.0f);
+                float gaps = clamp(0.5f + 1.5f * source_noise(&smoke, source, convert_float3(at)).x, 0.0f, 1.0f);
                 amounts = max(amounts, source->amounts * (share * (1.0f - source->flicker * gaps)));
             }
         }
-        next[i + SMOKE_DENSITY * grid->len] = amounts.x > LEAST_AMOUNT ? amounts.x : 0.0f;
-        next[i + SMOKE_HEAT * grid->len] = amounts.y > LEAST_AMOUNT ? amounts.y : 0.0f;
+        next[i + SMOKE_DENSITY * grid->len] = amounts.x > MIN_AMOUNT ? amounts.x : 0.0f;
+        next[i + SMOKE_HEAT * grid->len] = amounts.y > MIN_AMOUNT ? amounts.y : 0.0f;
     }
 }
 
-TILE_KERNEL void project(Air air, global const uchar *restrict kinds, global const float *restrict pressure,
+TILE_KERNEL void project(SmokeParameters smoke, global const uchar *restrict kinds, global const float *restrict pressure,
                          global float *restrict recent_pressure, global float *restrict fields) {
-    const Grid *grid = &air.grid;
+    const Grid *grid = &smoke.grid;
     FOR_CELLS(at, grid->size + 1) {
         int i = cell_index(grid, at);
 #pragma unroll

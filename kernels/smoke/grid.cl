@@ -3,13 +3,13 @@
 // A buffer of fields has five planes: the velocity through each cell's low x, y and z face, and the
 // density and heat at its middle. Every field is zero in the margin of cells around the grid.
 
-#include "generated/Air.h"
+#include "generated/SmokeParameters.h"
 
 #define SMOKE_DENSITY 3
 #define SMOKE_HEAT 4
 
 // In cells a step. It keeps any settings finite.
-#define TOP_SPEED 64.0f
+#define MAX_CELLS_PER_STEP 64.0f
 
 // What a cell is. The product of two neighbours' kinds is the conductance of the face between them;
 // the pressure outside is 0 half a cell away.
@@ -54,14 +54,14 @@ float cell_blend(CellCorners corners) {
 
 // `at` counts the plane's own samples. Beyond a wall a field goes on unchanged; beyond an open side
 // there is clear, still air.
-CellCorners smoke_corners(const Air *air, global const float *fields, int plane, float3 at) {
-    at = fmin(fmax(at, air->lowest), air->highest + convert_float3(cell_axis(plane)));
-    return cell_corners(&air->grid, fields + plane * air->grid.len, at);
+CellCorners smoke_corners(const SmokeParameters *smoke, global const float *fields, int plane, float3 at) {
+    at = fmin(fmax(at, smoke->lowest), smoke->highest + convert_float3(cell_axis(plane)));
+    return cell_corners(&smoke->grid, fields + plane * smoke->grid.len, at);
 }
 
 // Cells' middles are at whole numbers.
-float3 smoke_velocity(const Air *air, global const float *fields, float3 at) {
-    return (float3)(cell_blend(smoke_corners(air, fields, 0, at + (float3)(0.5f, 0.0f, 0.0f))),
-                    cell_blend(smoke_corners(air, fields, 1, at + (float3)(0.0f, 0.5f, 0.0f))),
-                    cell_blend(smoke_corners(air, fields, 2, at + (float3)(0.0f, 0.0f, 0.5f))));
+float3 smoke_velocity(const SmokeParameters *smoke, global const float *fields, float3 at) {
+    return (float3)(cell_blend(smoke_corners(smoke, fields, 0, at + (float3)(0.5f, 0.0f, 0.0f))),
+                    cell_blend(smoke_corners(smoke, fields, 1, at + (float3)(0.0f, 0.5f, 0.0f))),
+                    cell_blend(smoke_corners(smoke, fields, 2, at + (float3)(0.0f, 0.0f, 0.5f))));
 }

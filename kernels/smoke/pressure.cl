@@ -25,7 +25,7 @@ typedef struct {
 // The conductances of a cell's faces.
 typedef struct {
     float3 low, high;
-} Faces;
+} FaceConductances;
 
 float3 low_faces(const Levels *levels, const Grid *grid, int i) {
     if (grid->level > 0) return levels->conductances[i - levels->finest_len].xyz;
@@ -33,20 +33,20 @@ float3 low_faces(const Levels *levels, const Grid *grid, int i) {
     return (float3)((float)kind[-1], (float)kind[-grid->row], (float)kind[-grid->slab]) * (float)kind[0];
 }
 
-Faces faces_of(const Levels *levels, const Grid *grid, int i) {
-    Faces faces = {low_faces(levels, grid, i),
+FaceConductances faces_of(const Levels *levels, const Grid *grid, int i) {
+    FaceConductances faces = {low_faces(levels, grid, i),
                    (float3)(low_faces(levels, grid, i + 1).x, low_faces(levels, grid, i + grid->row).y,
                             low_faces(levels, grid, i + grid->slab).z)};
     return faces;
 }
 
-float total_of(Faces faces) {
+float total_of(FaceConductances faces) {
     float3 both = faces.low + faces.high;
     return both.x + both.y + both.z;
 }
 
 // What flows into the cell that `p` points to.
-float inflow(const Grid *grid, Faces faces, global const float *p) {
+float inflow(const Grid *grid, FaceConductances faces, global const float *p) {
     float3 flows = faces.low * ((float3)(p[-1], p[-grid->row], p[-grid->slab]) - p[0])
                  + faces.high * ((float3)(p[1], p[grid->row], p[grid->slab]) - p[0]);
     return flows.x + flows.y + flows.z;
@@ -89,26 +89,26 @@ void relax_pair(const Levels *levels, const Grid *grid, int3 pair, int pass) {
     global float *p = levels->corrections + i;
     if (pass == 0) p[1 - 2 * second] = 0.0f;
     if (x >= grid->size.x) return;
-    Faces faces = faces_of(levels, grid, i);
+    FaceConductances faces = faces_of(levels, grid, i);
     float total = total_of(faces), before = pass == 0 ? 0.0f : *p;
     float excess = (pass == 0 ? 0.0f : inflow(grid, faces, p)) - levels->residuals[i];
     *p = total > 0.0f ? before + OVER_RELAXATION * excess / total : 0.0f;
 }
 
-void gather_residual(const Levels *levels, const Grid *fine, const Grid *coarse, int3 at) {
+void restrict_residual(const Levels *levels, const Grid *fine, const Grid *coarse, int3 at) {
     float sum = 0.0f;
 #pragma unroll
     for (int n = 0; n < 8; n++) {
         int3 child = child_of(at, n);
         if (!is_within(child, fine->size)) continue;
         int i = cell_index(fine, child);
-        Faces faces = faces_of(levels, fine, i);
+        FaceConductances faces = faces_of(levels, fine, i);
         if (total_of(faces) > 0.0f) sum += levels->residuals[i] - inflow(fine, faces, levels->corrections + i);
     }
     levels->residuals[cell_index(coarse, at)] = sum;
 }
 
-void inherit_correction(const Levels *levels, const Grid *fine, const Grid *coarse, int3 at) {
+void prolong_correction(const Levels *levels, const Grid *fine, const Grid *coarse, int3 at) {
     levels->corrections[cell_index(fine, at)] += levels->corrections[cell_index(coarse, at >> 1)];
 }
 
@@ -118,16 +118,16 @@ TILE_KERNEL void relax(LEVELS_PARAMETERS, int level, int pass) {
     FOR_CELLS(pair, pairs_in(&grid)) relax_pair(&levels, &grid, pair, pass);
 }
 
-TILE_KERNEL void descend(LEVELS_PARAMETERS, int level) {
+TILE_KERNEL void restrict_residuals(LEVELS_PARAMETERS, int level) {
     const Levels levels = LEVELS;
     const Grid fine = grids[level], coarse = grids[level + 1];
-    FOR_CELLS(at, coarse.size) gather_residual(&levels, &fine, &coarse, at);
+    FOR_CELLS(at, coarse.size) restrict_residual(&levels, &fine, &coarse, at);
 }
 
-TILE_KERNEL void ascend(LEVELS_PARAMETERS, int level) {
+TILE_KERNEL void prolong_corrections(LEVELS_PARAMETERS, int level) {
     const Levels levels = LEVELS;
     const Grid fine = grids[level], coarse = grids[level + 1];
-    FOR_CELLS(at, fine.size) inherit_correction(&levels, &fine, &coarse, at);
+    FOR_CELLS(at, fine.size) prolong_correction(&levels, &fine, &coarse, at);
 }
 
 // The cycle from level `first` down to `last` and back, for levels too small to deserve launches.
@@ -137,13 +137,13 @@ GROUP_KERNEL void cycle_small_levels(global const uchar *kinds, global float4 *c
     for (int turn = first; turn <= 2 * last - first; turn++) {
         int level = min(turn, 2 * last - turn), first_pass = turn > last ? PASSES : 0;
         const Grid grid = grids[level], coarse = grids[min(level + 1, last)];
-        if (turn > last) GROUP_FOR_CELLS(at, grid.size) inherit_correction(&levels, &grid, &coarse, at);
+        if (turn > last) GROUP_FOR_CELLS(at, grid.size) prolong_correction(&levels, &grid, &coarse, at);
         barrier(CLK_GLOBAL_MEM_FENCE);
         for (int pass = first_pass; pass < first_pass + PASSES; pass++) {
             GROUP_FOR_CELLS(pair, pairs_in(&grid)) relax_pair(&levels, &grid, pair, pass);
             barrier(CLK_GLOBAL_MEM_FENCE);
         }
-        if (turn < last) GROUP_FOR_CELLS(at, coarse.size) gather_residual(&levels, &grid, &coarse, at);
+        if (turn < last) GROUP_FOR_CELLS(at, coarse.size) restrict_residual(&levels, &grid, &coarse, at);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
@@ -156,7 +156,7 @@ TILE_KERNEL void find_residual(LEVELS_PARAMETERS, global const float *restrict f
         int i = cell_index(&grid, at);
         global const float *u = fields + i, *v = u + grid.len, *w = v + grid.len;
         float divergence = (u[1] - u[0]) + (v[grid.row] - v[0]) + (w[grid.slab] - w[0]);
-        Faces faces = faces_of(&levels, &grid, i);
+        FaceConductances faces = faces_of(&levels, &grid, i);
         residuals[i] = total_of(faces) > 0.0f ? divergence - inflow(&grid, faces, pressure + i) : 0.0f;
     }
 }
@@ -174,7 +174,7 @@ float2 sum_in_order(float2 value, local float2 *shared) {
 }
 
 // Each group's part of the two sums whose ratio is the best scale. One group spans the x axis.
-TILE_KERNEL void weigh_correction(LEVELS_PARAMETERS, global float2 *restrict parts) {
+TILE_KERNEL void line_search_sums(LEVELS_PARAMETERS, global float2 *restrict parts) {
     const Levels levels = LEVELS;
     const Grid grid = grids[0];
     local float2 shared[GROUP];
@@ -189,7 +189,7 @@ TILE_KERNEL void weigh_correction(LEVELS_PARAMETERS, global float2 *restrict par
     }
 }
 
-GROUP_KERNEL void choose_scale(global const float2 *parts, uint count, global float *scale) {
+GROUP_KERNEL void line_search_scale(global const float2 *parts, uint count, global float *scale) {
     local float2 shared[GROUP];
     float2 sums = (float2)(0.0f);
     for (uint i = get_local_id(0); i < count; i += GROUP) sums += parts[i];

@@ -13,7 +13,7 @@ use crate::sim::snapshot::State;
 use crate::sim::storage::Storage;
 
 crate::structure! {
-    struct Steering {
+    struct FlockParameters {
         home: Vec3,
         per_home_radius: Vec3,
         predator: Vec3,
@@ -23,16 +23,16 @@ crate::structure! {
         speed: f32,
         eagerness: f32,
         foresight: f32,
-        homing: f32,
-        alarm_radius: f32,
-        fear: f32,
+        home_strength: f32,
+        flee_radius: f32,
+        flee_strength: f32,
     }
 }
 
 pub(super) fn describe<'a>(keys: &'a Flock, setup: Setup) -> Descriptor<'a> {
     Descriptor {
         add_kernels: |variant| {
-            variant.declare(neighbours::layouts().into_iter().chain([Steering::layout()]));
+            variant.declare(neighbours::layouts().into_iter().chain([FlockParameters::layout()]));
             variant.include("kernels/flock/flock.cl");
         },
         memory: Memory {
@@ -51,7 +51,7 @@ struct FlockSolver {
     /// What the scene's scale multiplies distances by.
     growth: f32,
     search: NeighbourSearch,
-    watch_neighbours: Kernel,
+    apply_neighbour_rules: Kernel,
     steer: Kernel,
 }
 
@@ -62,23 +62,23 @@ impl FlockSolver {
             keys: keys.clone(),
             growth: setup.keys.distance_at_scale(setup.scale),
             search: NeighbourSearch::new(member, programs)?,
-            watch_neighbours: program.kernel("watch_neighbours")?,
+            apply_neighbour_rules: program.kernel("apply_neighbour_rules")?,
             steer: program.kernel("steer")?,
         })
     }
 
-    fn steering(&self, time: f64) -> Steering {
+    fn parameters(&self, time: f64) -> FlockParameters {
         let Flock { separation, alignment, cohesion, speed, eagerness, foresight, .. } = self.keys;
         let (home, predator) = (self.keys.home.as_ref(), self.keys.predator.as_ref());
         let path = predator.and_then(|predator| predator.path.as_ref());
-        Steering {
+        FlockParameters {
             home: home.map_or(Vec3::ZERO, |home| home.center.into()),
             per_home_radius: home.map_or(Vec3::ZERO, |home| 2.0 / Vec3::from(home.size)),
-            homing: home.map_or(0.0, |home| home.strength),
+            home_strength: home.map_or(0.0, |home| home.strength),
             predator: predator.map_or(Vec3::ZERO, |predator| predator.position.into())
                 + path.map_or(Vec3::ZERO, |path| path.offset(time)),
-            alarm_radius: predator.map_or(1.0, |predator| predator.radius),
-            fear: predator.map_or(0.0, |predator| predator.strength),
+            flee_radius: predator.map_or(1.0, |predator| predator.radius),
+            flee_strength: predator.map_or(0.0, |predator| predator.strength),
             separation,
             alignment,
             cohesion,
@@ -107,13 +107,13 @@ impl Solver for FlockSolver {
     fn before_advance(&mut self, storage: &Storage) -> Result<()> {
         let radius = self.keys.radius * self.growth;
         let Some((cells, _)) = self.search.gather(storage, radius)? else { return Ok(()) };
-        let steering = self.steering(storage.clock.time.into());
-        let NeighbourSearch { grid, is_crowded, .. } = &self.search;
+        let flock = self.parameters(storage.clock.time.into());
+        let NeighbourSearch { grid, is_truncated, .. } = &self.search;
         let (Points { positions, velocities, offsets }, pulls) =
             (&grid.points, &grid.spare.positions);
         let args: [&dyn Arg; _] =
-            [&steering, &cells, &grid.starts, positions, velocities, offsets, pulls, is_crowded];
-        storage.run(&self.watch_neighbours, grid::in_short_blocks(cells.count), &args)?;
-        storage.run(&self.steer, storage.capacity, &[&steering, pulls])
+            [&flock, &cells, &grid.starts, positions, velocities, offsets, pulls, is_truncated];
+        storage.run(&self.apply_neighbour_rules, grid::in_short_blocks(cells.count), &args)?;
+        storage.run(&self.steer, storage.capacity, &[&flock, pulls])
     }
 }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::cl::Buffer;
 use crate::compute::kernels;
 use crate::render::backend::Backend;
-use crate::sim::smoke::{Air, GridLaunch, SmokeSolver};
+use crate::sim::smoke::{GridLaunch, SmokeParameters, SmokeSolver};
 
 /// How far smoke shades the sky, and how far from an open side it thins out, as shares of the box.
 const SKY_REACH: f32 = 0.12;
@@ -44,7 +44,7 @@ impl GridLighting {
         let (context, grid) = (backend.interop.cl(), smoke.parameters().grid);
         let (launch, halved) = (GridLaunch::on(context), grid.halved());
         let mut variant = launch.variant("kernels/render/smoke_lighting.cl");
-        variant.declare([Shading::layout(), Air::layout()]);
+        variant.declare([Shading::layout(), SmokeParameters::layout()]);
         Ok(Self {
             optical_depths: Buffer::new(context, halved.planes(1))?,
             transmittances: Buffer::new(context, halved.planes(2))?,

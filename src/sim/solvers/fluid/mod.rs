@@ -3,7 +3,7 @@
 mod substeps;
 
 use glam::{Vec3, Vec4};
-use substeps::{MOST_SUBSTEPS, SubstepControl};
+use substeps::{MAX_SUBSTEPS, SubstepControl};
 
 use super::neighbours::grid::{self, Cells, Points};
 use super::neighbours::{self, NeighbourSearch};
@@ -17,15 +17,15 @@ use crate::sim::warnings::warn;
 use crate::{Error, Place, Result};
 
 /// As in the kernels.
-const MOST_NEIGHBOURS: u64 = 64;
+const MAX_NEIGHBOURS: u64 = 64;
 /// In spacings: the kernel's reach of 2, and some for what comes nearer before the next search.
 const SEARCH_RADIUS: f32 = 2.1;
 /// Compression is summed in whole numbers, this many to 1.
-const SQUEEZE_UNITS: f32 = 8192.0;
+const COMPRESSION_UNITS: f32 = 8192.0;
 /// The share of the neighbours' velocity that a substep blends in: always, to still the
 /// particles' own noise, and at most.
-const LEAST_BLEND: f32 = 0.02;
-const MOST_BLEND: f32 = 0.4;
+const MIN_BLEND: f32 = 0.02;
+const MAX_BLEND: f32 = 0.4;
 /// Half the kernel's second moment along an axis, in spacings squared: blend * this / dt is the viscosity.
 const BLEND_TO_VISCOSITY: f32 = 0.15;
 /// Particles born at random places move apart without pressure for this many substeps, and steps.
@@ -41,37 +41,37 @@ crate::structure! {
         spacing: f32,
         blend: f32,
         cohesion: f32,
-        /// The compression past which there is no more spring.
-        most_springy: f32,
+        /// The compression past which there is no more elastic response.
+        max_elastic: f32,
         settling_time: f32,
         /// Ids below this were born with room enough.
         born_at_rest: u32,
-        tanks: u32,
+        containers: u32,
     }
 
     /// What the kernels measure for the choice of substeps.
     #[derive(Default)]
-    struct Strain {
+    struct FluidStatistics {
         /// The bits of a float.
         top_speed_squared: u32,
-        squeeze_low: u32,
-        squeeze_high: u32,
+        compression_low: u32,
+        compression_high: u32,
     }
 }
 
 pub(super) fn describe<'a>(keys: &'a Fluid, setup: Setup) -> Descriptor<'a> {
     // The list, its length, the pull and the contact.
-    let own_bytes = 4 * MOST_NEIGHBOURS + 4 + 16 + 16;
+    let own_bytes = 4 * MAX_NEIGHBOURS + 4 + 16 + 16;
     Descriptor {
         add_kernels: |variant| {
             variant.declare(neighbours::layouts());
-            variant.declare([Substep::layout(), Strain::layout()]);
-            variant.define("SQUEEZE_UNITS", SQUEEZE_UNITS);
+            variant.declare([Substep::layout(), FluidStatistics::layout()]);
+            variant.define("COMPRESSION_UNITS", COMPRESSION_UNITS);
             variant.include("kernels/fluid/fluid.cl");
         },
         memory: Memory {
             bytes: setup.capacity.saturating_mul(grid::BYTES_PER_POINT + own_bytes),
-            largest_buffer: setup.capacity.saturating_add(31).saturating_mul(4 * MOST_NEIGHBOURS),
+            largest_buffer: setup.capacity.saturating_add(31).saturating_mul(4 * MAX_NEIGHBOURS),
         },
         is_shared: false,
         build: Box::new(|members, programs| {
@@ -85,12 +85,12 @@ fn scaled(keys: &Fluid, setup: Setup) -> (f32, f32, f64) {
     let growth = setup.keys.distance_at_scale(setup.scale);
     // Surface tension goes as the cohesion times the spacing squared.
     let (spacing, cohesion) = (keys.spacing * growth, keys.cohesion / (growth * growth));
-    let for_viscosity = keys.viscosity / (MOST_BLEND * BLEND_TO_VISCOSITY * spacing * spacing);
+    let for_viscosity = keys.viscosity / (MAX_BLEND * BLEND_TO_VISCOSITY * spacing * spacing);
     let for_cohesion = (cohesion / (keys.compression * spacing)).sqrt();
     (spacing, cohesion, for_viscosity.max(for_cohesion).into())
 }
 
-kernels!(Kernels: list_neighbours, find_pressures, flow, find_places, return_fluid,
+kernels!(Kernels: list_neighbours, find_pressures, solve_constraints, invert_order, store_fluid,
     report_contacts);
 
 struct FluidSolver {
@@ -102,7 +102,7 @@ struct FluidSolver {
     counts: Buffer<u32>,
     pulls: Buffer<Vec4>,
     contacts: Option<Buffer<Vec4>>,
-    strain: Buffer<Strain>,
+    statistics: Buffer<FluidStatistics>,
     substep: Substep,
     viscosity: f32,
     gravity: Vec3,
@@ -119,7 +119,8 @@ impl FluidSolver {
         let ((spacing, ..), lattice) = (scaled(keys, setup), setup.lattice);
         let room =
             Vec3::select(lattice.rows.cmpgt(glam::UVec3::ONE), lattice.pitch / spacing, Vec3::ONE);
-        let is_tank = |collider: &Collider| matches!(collider, Collider::Box(tank) if tank.inside);
+        let is_container =
+            |collider: &Collider| matches!(collider, Collider::Box(container) if container.inside);
         let contacts =
             setup.records_contacts.then(|| Buffer::new(&context, capacity)).transpose()?;
         let mut solver = Self {
@@ -127,15 +128,18 @@ impl FluidSolver {
             keys: keys.clone(),
             search: NeighbourSearch::new(member, programs)?,
             kernels: Kernels::of(&member.program)?,
-            lists: Buffer::new(&context, capacity.next_multiple_of(32) * MOST_NEIGHBOURS as usize)?,
+            lists: Buffer::new(&context, capacity.next_multiple_of(32) * MAX_NEIGHBOURS as usize)?,
             counts: Buffer::new(&context, capacity)?,
             pulls: Buffer::new(&context, capacity)?,
             contacts,
-            strain: Buffer::from_slice(&context, &[Strain::default()])?,
+            statistics: Buffer::from_slice(&context, &[FluidStatistics::default()])?,
             substep: Substep {
                 spacing,
                 born_at_rest: if room.element_product() > 0.98 { lattice.count } else { 0 },
-                tanks: system.collider.iter().rfold(0, |bits, c| bits << 1 | u32::from(is_tank(c))),
+                containers: system
+                    .collider
+                    .iter()
+                    .rfold(0, |bits, c| bits << 1 | u32::from(is_container(c))),
                 ..Substep::default()
             },
             viscosity: 0.0,
@@ -149,7 +153,7 @@ impl FluidSolver {
     }
 
     fn list_neighbours(&self, storage: &Storage, cells: Cells) -> Result<()> {
-        let NeighbourSearch { grid, is_crowded, .. } = &self.search;
+        let NeighbourSearch { grid, is_truncated, .. } = &self.search;
         let Points { positions, velocities, offsets } = &grid.points;
         let args: [&dyn Arg; _] = [
             &self.substep,
@@ -161,49 +165,69 @@ impl FluidSolver {
             &self.lists,
             &self.counts,
             &self.pulls,
-            is_crowded,
-            &self.strain,
+            is_truncated,
+            &self.statistics,
         ];
         storage.run(&self.kernels.list_neighbours, grid::in_short_blocks(cells.count), &args)
     }
 
     fn run_substep(&self, storage: &Storage, count: u32) -> Result<()> {
-        let Self { substep, lists, counts, pulls, strain, .. } = self;
+        let Self { substep, lists, counts, pulls, statistics, .. } = self;
         let Points { positions, velocities, offsets } = &self.search.grid.points;
-        let Points { positions: pressed, velocities: moving, .. } = &self.search.grid.spare;
+        let Points { positions: pressure_positions, velocities: pressure_velocities, .. } =
+            &self.search.grid.spare;
         let (work, contacts) = (grid::in_short_blocks(count), &self.contacts.as_ref());
-        let args: [&dyn Arg; _] =
-            [substep, &count, positions, velocities, lists, counts, pressed, moving, strain];
+        let args: [&dyn Arg; _] = [
+            substep,
+            &count,
+            positions,
+            velocities,
+            lists,
+            counts,
+            pressure_positions,
+            pressure_velocities,
+            statistics,
+        ];
         storage.run(&self.kernels.find_pressures, work, &args)?;
         let args: [&dyn Arg; _] = [
-            substep, &count, pressed, moving, lists, counts, pulls, offsets, positions, velocities,
+            substep,
+            &count,
+            pressure_positions,
+            pressure_velocities,
+            lists,
+            counts,
+            pulls,
+            offsets,
+            positions,
+            velocities,
             contacts,
         ];
-        storage.run(&self.kernels.flow, work, &args)
+        storage.run(&self.kernels.solve_constraints, work, &args)
     }
 
     /// The substeps for `count` particles in a box of `size`, and how many share a search.
     /// This waits for the device.
-    fn divide(&mut self, storage: &Storage, count: u32, size: Vec3) -> Result<(u32, u32)> {
+    fn choose_substeps(&mut self, storage: &Storage, count: u32, size: Vec3) -> Result<(u32, u32)> {
         let (queue, seconds) = (storage.context.queue(), f64::from(storage.clock.dt));
-        let strain = queue.read(&self.strain, ..)?[0];
-        let squeeze = u64::from(strain.squeeze_high) << 32 | u64::from(strain.squeeze_low);
+        let statistics = queue.read(&self.statistics, ..)?[0];
+        let compression_sum =
+            u64::from(statistics.compression_high) << 32 | u64::from(statistics.compression_low);
         let samples = f64::from(self.last.0) * f64::from(self.last.1);
-        let compression = squeeze as f64 / f64::from(SQUEEZE_UNITS) / samples.max(1.0);
-        let top_speed = f64::from(f32::from_bits(strain.top_speed_squared).sqrt());
-        queue.write(&self.strain, 0, &[Strain::default()])?;
+        let compression = compression_sum as f64 / f64::from(COMPRESSION_UNITS) / samples.max(1.0);
+        let top_speed = f64::from(f32::from_bits(statistics.top_speed_squared).sqrt());
+        queue.write(&self.statistics, 0, &[FluidStatistics::default()])?;
 
-        self.control.follow(compression, seconds);
+        self.control.adapt(compression, seconds);
         if count / 2 >= self.last.0 {
             // One far particle does not make the fluid deep.
             let tallest =
                 8.0 * (count as f32).cbrt() * self.substep.spacing * self.gravity.length();
-            self.control.bear(self.gravity.abs().dot(size).min(tallest).into());
+            self.control.raise_for_depth(self.gravity.abs().dot(size).min(tallest).into());
         }
         let needed = self.control.substeps(top_speed, seconds);
-        if needed > MOST_SUBSTEPS {
+        if needed > MAX_SUBSTEPS {
             let message = format!(
-                "the fluid needs {needed} substeps in a step of {seconds:.4} s, and the limit is {MOST_SUBSTEPS}; lower `dt`, its `viscosity` or its speed, or raise `substeps` or `spacing`"
+                "the fluid needs {needed} substeps in a step of {seconds:.4} s, and the limit is {MAX_SUBSTEPS}; lower `dt`, its `viscosity` or its speed, or raise `substeps` or `spacing`"
             );
             if self.last.0 == 0 {
                 return Err(Error::input(Place::named(&self.name), message));
@@ -211,7 +235,7 @@ impl FluidSolver {
                 warn(format_args!("{}: {message}", self.name));
             }
         }
-        let substeps = needed.min(MOST_SUBSTEPS);
+        let substeps = needed.min(MAX_SUBSTEPS);
         log::debug!(
             "{}: {substeps} substeps, mean compression {compression:.4}, top speed {top_speed:.2}",
             self.name
@@ -226,7 +250,7 @@ impl Solver for FluidSolver {
         setup.keys.fluid().is_some_and(|keys| {
             let (.., least_rate) = scaled(keys, setup);
             (self.keys.spacing, self.keys.fill) == (keys.spacing, keys.fill)
-                && least_rate * setup.step_length <= MOST_SUBSTEPS
+                && least_rate * setup.step_length <= MAX_SUBSTEPS
         })
     }
 
@@ -234,7 +258,7 @@ impl Solver for FluidSolver {
         state.value(&mut self.substep.length)?;
         state.value(&mut self.control.rate)?;
         state.value(&mut self.last)?;
-        state.buffer(&self.strain)
+        state.buffer(&self.statistics)
     }
 
     fn update(&mut self, setup: Setup) {
@@ -245,7 +269,7 @@ impl Solver for FluidSolver {
         });
         (self.gravity, self.viscosity) = (gravities.sum(), keys.viscosity);
         (_, self.substep.cohesion, self.control.least_rate) = scaled(keys, setup);
-        self.substep.most_springy = (5.0 * keys.compression).max(0.05);
+        self.substep.max_elastic = (5.0 * keys.compression).max(0.05);
         self.control.compression = keys.compression.into();
     }
 
@@ -258,13 +282,13 @@ impl Solver for FluidSolver {
         self.substep.settling_time =
             (SETTLING_STEPS * dt).max(SETTLING_SUBSTEPS * self.substep.length);
         self.list_neighbours(storage, cells)?;
-        let (substeps, between_searches) = self.divide(storage, cells.count, size)?;
+        let (substeps, between_searches) = self.choose_substeps(storage, cells.count, size)?;
         self.last = (cells.count, substeps);
 
         let length = dt / substeps as f32;
         let blend = self.viscosity * length / (BLEND_TO_VISCOSITY * spacing * spacing);
         self.substep.length = length;
-        self.substep.blend = blend.clamp(LEAST_BLEND, MOST_BLEND);
+        self.substep.blend = blend.clamp(MIN_BLEND, MAX_BLEND);
         for done in 0..substeps {
             self.substep.time_left = (substeps - done) as f32 * length;
             if done > 0 && done % between_searches == 0 {
@@ -275,8 +299,8 @@ impl Solver for FluidSolver {
         }
         let Points { positions, velocities, offsets } = &self.search.grid.points;
         let places = &self.search.grid.spare.offsets;
-        storage.run(&self.kernels.find_places, cells.count, &[&cells.count, offsets, places])?;
-        storage.run(&self.kernels.return_fluid, storage.capacity, &[places, positions, velocities])
+        storage.run(&self.kernels.invert_order, cells.count, &[&cells.count, offsets, places])?;
+        storage.run(&self.kernels.store_fluid, storage.capacity, &[places, positions, velocities])
     }
 
     fn after_advance(&mut self, storage: &Storage) -> Result<()> {

@@ -17,7 +17,7 @@ const CYCLES_PER_PAIR: u64 = 20;
 
 pub(super) struct Direct {
     context: cl::Context,
-    pull_directly: Kernel,
+    sum_all_pairs: Kernel,
     pub group: usize,
     /// The bodies that one work-item pulls.
     pub lanes: usize,
@@ -36,11 +36,11 @@ impl Direct {
         };
         let (mut variant, group) = super::method_variant(&context, "kernels/nbody/direct.cl");
         variant.define("LANES", lanes);
-        let pull_directly = programs.build("direct gravity", variant)?.kernel("pull_directly")?;
+        let sum_all_pairs = programs.build("direct gravity", variant)?.kernel("sum_all_pairs")?;
         let budget = LaunchBudget::of(info);
         Ok(Self {
             context,
-            pull_directly,
+            sum_all_pairs,
             group,
             lanes,
             pairs_in_a_block: PAIRS_IN_A_BLOCK,
@@ -60,7 +60,7 @@ impl Direct {
         for (Range { start, end }, targets) in self.launches(count) {
             let work = Work::groups(targets.len().div_ceil(per_group), self.group);
             let args = (bodies, count, targets.start as u32, start, end, keys.softening, pulls);
-            queue.run(&self.pull_directly, work, args)?;
+            queue.run(&self.sum_all_pairs, work, args)?;
             queue.flush()?;
         }
         Ok(())

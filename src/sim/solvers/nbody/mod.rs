@@ -19,9 +19,9 @@ use direct::Direct;
 use tree::Tree;
 
 /// The most bodies for which `auto` is `direct`. It is the same on every device, as results should be.
-const MOST_FOR_DIRECT: usize = 8192;
+const MAX_FOR_DIRECT: usize = 8192;
 /// Keeps the tree's 32-bit indices clear of overflow.
-const MOST_BODIES: u64 = 1 << 29;
+const MAX_BODIES: u64 = 1 << 29;
 /// A body and its pull.
 const BYTES_PER_BODY: u64 = 32;
 
@@ -50,19 +50,19 @@ fn memory(nbody: &Nbody, capacity: u64) -> Memory {
 /// The variant of a method's file at `path`, and the size of its work-groups.
 fn method_variant(context: &cl::Context, path: &str) -> (Variant, usize) {
     let info = context.device().info();
-    let team =
+    let group_size =
         if info.kind == DeviceKind::Cpu { 1 } else { info.max_work_group_size.clamp(1, 128) };
     let mut variant = Variant::of(path);
-    variant.define("GROUP_SIZE", team);
-    (variant, team)
+    variant.define("GROUP_SIZE", group_size);
+    (variant, group_size)
 }
 
 /// A system that takes part.
-struct Source {
+struct MemberKernels {
     /// What its count has been multiplied by.
     scale: f64,
-    give_bodies: Kernel,
-    take_pulls: Kernel,
+    gather_bodies: Kernel,
+    apply_accelerations: Kernel,
 }
 
 enum Method {
@@ -72,7 +72,7 @@ enum Method {
 
 struct NbodySolver {
     keys: Nbody,
-    sources: Vec<Source>,
+    kernels: Vec<MemberKernels>,
     /// Each system's window, one after the other: positions, and masses times G.
     bodies: Buffer<Vec4>,
     pulls: Buffer<Vec4>,
@@ -81,20 +81,20 @@ struct NbodySolver {
 
 impl NbodySolver {
     fn new(keys: &Nbody, members: &[Member], programs: &mut ProgramCache) -> Result<Self> {
-        let source = |Member { setup, program }: &Member| {
-            let (give_bodies, take_pulls) =
-                (program.kernel("give_bodies")?, program.kernel("take_pulls")?);
-            Ok(Source { scale: setup.scale, give_bodies, take_pulls })
+        let member = |Member { setup, program }: &Member| {
+            let (gather_bodies, apply_accelerations) =
+                (program.kernel("gather_bodies")?, program.kernel("apply_accelerations")?);
+            Ok(MemberKernels { scale: setup.scale, gather_bodies, apply_accelerations })
         };
         let capacity = members.iter().map(|member| member.setup.capacity as usize).sum();
         check_fit(keys, capacity as u64, programs.context().device().info())?;
         let is_direct = match keys.method {
-            NbodyMethod::Auto => capacity <= MOST_FOR_DIRECT,
+            NbodyMethod::Auto => capacity <= MAX_FOR_DIRECT,
             method => method == NbodyMethod::Direct,
         };
         Ok(Self {
             keys: keys.clone(),
-            sources: members.iter().map(source).collect::<Result<_>>()?,
+            kernels: members.iter().map(member).collect::<Result<_>>()?,
             bodies: Buffer::new(programs.context(), capacity)?,
             pulls: Buffer::new(programs.context(), capacity)?,
             method: match is_direct {
@@ -128,12 +128,12 @@ impl Solver for NbodySolver {
             |storage: &&Storage| Ok(storage.context.queue().read(storage.ring(), ..)?[0].span);
         let spans: Vec<_> = members.iter().map(span).collect::<Result<_>>()?;
         if let Method::Tree(tree) = &mut self.method {
-            tree.report_crowds()?;
+            tree.report_overfull_cells()?;
         }
         let (mut firsts, mut count) = (Vec::new(), 0);
-        for ((source, storage), span) in self.sources.iter().zip(members).zip(spans) {
-            let strength = (f64::from(self.keys.g) / source.scale) as f32;
-            storage.run(&source.give_bodies, span, &[&strength, &count, &self.bodies])?;
+        for ((member, storage), span) in self.kernels.iter().zip(members).zip(spans) {
+            let strength = (f64::from(self.keys.g) / member.scale) as f32;
+            storage.run(&member.gather_bodies, span, &[&strength, &count, &self.bodies])?;
             firsts.push(count);
             count += span;
         }
@@ -142,8 +142,8 @@ impl Solver for NbodySolver {
             Method::Direct(direct) => direct.solve(&self.keys, &self.bodies, count, &self.pulls)?,
             Method::Tree(tree) => tree.solve(&self.keys, &self.bodies, count, &self.pulls)?,
         }
-        for ((source, storage), first) in self.sources.iter().zip(members).zip(firsts) {
-            storage.run(&source.take_pulls, storage.capacity, &[&first, &self.pulls])?;
+        for ((member, storage), first) in self.kernels.iter().zip(members).zip(firsts) {
+            storage.run(&member.apply_accelerations, storage.capacity, &[&first, &self.pulls])?;
         }
         Ok(())
     }
@@ -152,7 +152,7 @@ impl Solver for NbodySolver {
 /// Each system has been checked alone, but they share buffers.
 fn check_fit(nbody: &Nbody, capacity: u64, device: &cl::DeviceInfo) -> Result<()> {
     let needed = memory(nbody, capacity).largest_buffer;
-    let available = device.max_allocation.min(memory(nbody, MOST_BODIES).largest_buffer);
+    let available = device.max_allocation.min(memory(nbody, MAX_BODIES).largest_buffer);
     if needed <= available {
         return Ok(());
     }

@@ -15,25 +15,25 @@ use crate::sim::warnings::warn;
 
 crate::structure! {
     /// What `gather_points` finds.
-    struct Census {
-        /// The least x, y and z, and the least of their negatives, each as its `rank_of`.
-        ends: [u32; 6],
+    struct PointBounds {
+        /// The least x, y and z, and the least of their negatives, each as its `ordered_bits`.
+        extremes: [u32; 6],
         count: u32,
         span: u32,
     }
 }
 
 pub(super) fn layouts() -> [Struct; 2] {
-    [Cells::layout(), Census::layout()]
+    [Cells::layout(), PointBounds::layout()]
 }
 
 pub(super) struct NeighbourSearch {
     pub grid: Grid,
     /// Kernels set it to 1 when they pass neighbours over.
-    pub is_crowded: Buffer<u32>,
+    pub is_truncated: Buffer<u32>,
     name: String,
     has_warned: bool,
-    census: Buffer<Census>,
+    bounds: Buffer<PointBounds>,
     gather: Kernel,
 }
 
@@ -41,10 +41,10 @@ impl NeighbourSearch {
     pub fn new(Member { setup, program }: &Member, programs: &mut ProgramCache) -> Result<Self> {
         Ok(Self {
             grid: Grid::new(programs, setup.capacity as usize)?,
-            is_crowded: Buffer::from_slice(programs.context(), &[0])?,
+            is_truncated: Buffer::from_slice(programs.context(), &[0])?,
             name: setup.name.into(),
             has_warned: false,
-            census: Buffer::new(programs.context(), 1)?,
+            bounds: Buffer::new(programs.context(), 1)?,
             gather: program.kernel("gather_points")?,
         })
     }
@@ -53,16 +53,20 @@ impl NeighbourSearch {
     /// This waits for the device.
     pub fn gather(&mut self, storage: &Storage, radius: f32) -> Result<Option<(Cells, Vec3)>> {
         let queue = storage.context.queue();
-        queue.write(&self.census, 0, &[Census { ends: [u32::MAX; 6], count: 0, span: 0 }])?;
+        queue.write(
+            &self.bounds,
+            0,
+            &[PointBounds { extremes: [u32::MAX; 6], count: 0, span: 0 }],
+        )?;
         let Points { positions, velocities, offsets } = &self.grid.points;
         storage.run(
             &self.gather,
             storage.capacity,
-            &[positions, velocities, offsets, &self.census],
+            &[positions, velocities, offsets, &self.bounds],
         )?;
-        let is_crowded = queue.read_later(&self.is_crowded, ..)?;
-        let Census { ends, count, span } = queue.read(&self.census, ..)?[0];
-        if is_crowded.wait()? == [1] && !std::mem::replace(&mut self.has_warned, true) {
+        let is_truncated = queue.read_later(&self.is_truncated, ..)?;
+        let PointBounds { extremes, count, span } = queue.read(&self.bounds, ..)?[0];
+        if is_truncated.wait()? == [1] && !std::mem::replace(&mut self.has_warned, true) {
             warn(format_args!(
                 "some particles of `{}` have too many neighbours, and feel only a sample of them; spread the births out, or lower the interaction's `spacing` or `radius`",
                 self.name
@@ -71,9 +75,9 @@ impl NeighbourSearch {
         if count == 0 {
             return Ok(None);
         }
-        let ends =
-            ends.map(|rank| f32::from_bits(if rank >> 31 == 1 { rank << 1 >> 1 } else { !rank }));
-        let size = -Vec3::from_slice(&ends[3..]) - Vec3::from_slice(&ends);
+        let extremes = extremes
+            .map(|rank| f32::from_bits(if rank >> 31 == 1 { rank << 1 >> 1 } else { !rank }));
+        let size = -Vec3::from_slice(&extremes[3..]) - Vec3::from_slice(&extremes);
         let cells = Cells::new(radius, size, count);
         self.grid.sort(cells, span)?;
         Ok(Some((cells, size)))

@@ -13,18 +13,18 @@ use crate::sim::snapshot::State;
 /// The planes of a buffer of fields.
 pub(super) const FIELDS: usize = 5;
 /// How fast air in a source takes on its velocity, per second.
-const GRIP: f32 = 30.0;
+const SOURCE_RELAXATION_RATE: f32 = 30.0;
 /// How many of its own eddies pass through a source in a second.
 const FLICKER_RATE: f32 = 3.0;
 /// More confinement than this in one step would feed on itself.
-const MOST_CONFINEMENT: f32 = 0.5;
+const MAX_CONFINEMENT: f32 = 0.5;
 
 crate::structure! {
     /// A grid's numbers, in cells and steps.
-    pub(crate) struct Air {
+    pub(crate) struct SmokeParameters {
         pub grid: Grid,
         /// The middle of the first cell and the side of a cell, in the world's units.
-        pub first_middle: Vec3,
+        pub first_center: Vec3,
         pub cell: f32,
         /// The range of cells that are sampled. It takes in the margin where a side is open.
         pub lowest: Vec3,
@@ -39,7 +39,7 @@ crate::structure! {
     }
 
     /// A source during one step, in cells and steps.
-    pub(super) struct Source {
+    pub(super) struct SourceParameters {
         pub position: Vec3,
         pub velocity: Vec3,
         /// How far its noise has moved.
@@ -48,13 +48,13 @@ crate::structure! {
         pub amounts: Vec2,
         pub per_radius: f32,
         /// The share of the way to `velocity` that air goes.
-        pub grip: f32,
+        pub relaxation: f32,
         pub gusts: f32,
         pub flicker: f32,
     }
 }
 
-impl Air {
+impl SmokeParameters {
     /// `dt` is the length of a step.
     pub fn new(keys: &scene::Smoke, scale: f64, dt: f32, seed: u32) -> Self {
         let (grid, cell) = Grid::of(keys, scale);
@@ -68,42 +68,44 @@ impl Air {
         let centered = Vec3::from(keys.center) - last * cell / 2.0;
         Self {
             grid,
-            first_middle: centered.with_y(keys.corners()[0].y + cell / 2.0),
+            first_center: centered.with_y(keys.corners()[0].y + cell / 2.0),
             cell,
             lowest: -open_below,
             highest: last + open_above,
             kept: (-dt * Vec2::new(keys.fading, keys.cooling)).exp(),
             buoyancy: keys.buoyancy * dt * dt / cell,
             weight: keys.weight * dt * dt / cell,
-            confinement: (keys.vorticity * dt).min(MOST_CONFINEMENT),
+            confinement: (keys.vorticity * dt).min(MAX_CONFINEMENT),
             sources: keys.source.len() as u32,
             seed,
         }
     }
 
     /// `keys` during the step of `dt` that ends at `time`.
-    fn source(&self, keys: &SmokeSource, time: f32, dt: f32) -> Source {
+    fn source(&self, keys: &SmokeSource, time: f32, dt: f32) -> SourceParameters {
         let is_on = keys.start.is_none_or(|start| time > start)
             && keys.stop.is_none_or(|stop| time - dt < stop);
         let strength = f32::from(u8::from(is_on));
         let velocity = Vec3::from(keys.velocity.unwrap_or_default()) * dt / self.cell;
-        Source {
-            position: (Vec3::from(keys.position) - self.first_middle) / self.cell,
+        SourceParameters {
+            position: (Vec3::from(keys.position) - self.first_center) / self.cell,
             velocity,
             drift: Vec3::Y * FLICKER_RATE * time + (Vec3::from(keys.position) / keys.radius) % 64.0,
             amounts: Vec2::new(keys.density, keys.heat) * strength,
             per_radius: (self.cell / keys.radius).min(1.0),
-            grip: keys.velocity.map_or(0.0, |_| -(-GRIP * dt).exp_m1() * strength),
+            relaxation: keys
+                .velocity
+                .map_or(0.0, |_| -(-SOURCE_RELAXATION_RATE * dt).exp_m1() * strength),
             gusts: keys.flicker * velocity.length(),
             flicker: keys.flicker,
         }
     }
 }
 
-kernels!(Kernels: mark_sides, find_curl, find_forces, kick, trace, predict, correct, project);
+kernels!(Kernels: mark_boundary, find_curl, find_forces, kick, trace, predict, correct, project);
 
 pub(super) struct Flow {
-    pub air: Air,
+    pub parameters: SmokeParameters,
     pub fields: Buffer<f32>,
     pub pressure: Pressure,
     /// The forces, and later the prediction.
@@ -112,7 +114,7 @@ pub(super) struct Flow {
     /// The vorticity, and later the velocity of arrival.
     vectors: Buffer<Vec4>,
     recent_pressure: Buffer<f32>,
-    sources: Buffer<Source>,
+    sources: Buffer<SourceParameters>,
     kernels: Kernels,
     launch: GridLaunch,
 }
@@ -123,43 +125,56 @@ impl Flow {
     }
 
     /// Clear, still air.
-    pub fn new(launch: &GridLaunch, program: &cl::Program, air: Air) -> Result<Self> {
-        let (context, grid) = (&launch.context, air.grid);
+    pub fn new(
+        launch: &GridLaunch,
+        program: &cl::Program,
+        parameters: SmokeParameters,
+    ) -> Result<Self> {
+        let (context, grid) = (&launch.context, parameters.grid);
         let flow = Self {
-            air,
+            parameters,
             fields: Buffer::new(context, grid.planes(FIELDS))?,
             pressure: Pressure::new(launch, program, grid)?,
             between: Buffer::new(context, grid.planes(FIELDS))?,
             next: Buffer::new(context, grid.planes(FIELDS))?,
             vectors: Buffer::new(context, grid.planes(1))?,
             recent_pressure: Buffer::new(context, grid.planes(1))?,
-            sources: Buffer::new(context, air.sources.max(1) as usize)?,
+            sources: Buffer::new(context, parameters.sources.max(1) as usize)?,
             kernels: Kernels::of(program)?,
             launch: launch.clone(),
         };
-        launch.run(&flow.kernels.mark_sides, grid.size + 2, (air, &flow.pressure.kinds))?;
-        flow.pressure.adopt_kinds()?;
+        launch.run(
+            &flow.kernels.mark_boundary,
+            grid.size + 2,
+            (parameters, &flow.pressure.kinds),
+        )?;
+        flow.pressure.coarsen_kinds()?;
         Ok(flow)
     }
 
     /// The step of `dt` that ends at `time`, up to the projection.
     pub fn advect(&mut self, sources: &[SmokeSource], time: f32, dt: f32) -> Result<()> {
-        let now: Vec<_> = sources.iter().map(|keys| self.air.source(keys, time, dt)).collect();
+        let now: Vec<_> =
+            sources.iter().map(|keys| self.parameters.source(keys, time, dt)).collect();
         self.launch.context.queue().write(&self.sources, 0, &now)?;
         let Self { fields, between, next, vectors, sources, kernels, launch, .. } = &*self;
-        let (air, kinds) = (self.air, &self.pressure.kinds);
-        let (cells, faces) = (air.grid.size, air.grid.size + 1);
-        if air.confinement > 0.0 {
-            launch.run(&kernels.find_curl, cells, (air, fields, vectors))?;
+        let (parameters, kinds) = (self.parameters, &self.pressure.kinds);
+        let (cells, faces) = (parameters.grid.size, parameters.grid.size + 1);
+        if parameters.confinement > 0.0 {
+            launch.run(&kernels.find_curl, cells, (parameters, fields, vectors))?;
         }
-        launch.run(&kernels.find_forces, cells, (air, sources, fields, vectors, between))?;
-        launch.run(&kernels.kick, faces, (air, kinds, between, &self.recent_pressure, fields))?;
-        launch.run(&kernels.trace, cells, (air, fields, vectors))?;
-        launch.run(&kernels.predict, faces, (air, kinds, vectors, fields, between))?;
+        launch.run(&kernels.find_forces, cells, (parameters, sources, fields, vectors, between))?;
+        launch.run(
+            &kernels.kick,
+            faces,
+            (parameters, kinds, between, &self.recent_pressure, fields),
+        )?;
+        launch.run(&kernels.trace, cells, (parameters, fields, vectors))?;
+        launch.run(&kernels.predict, faces, (parameters, kinds, vectors, fields, between))?;
         launch.run(
             &kernels.correct,
             faces,
-            (air, sources, kinds, vectors, fields, between, next),
+            (parameters, sources, kinds, vectors, fields, between, next),
         )?;
         std::mem::swap(&mut self.fields, &mut self.next);
         Ok(())
@@ -173,9 +188,9 @@ impl Flow {
 
     /// Takes the divergence out of the velocity.
     pub fn project(&self, cycles: u32) -> Result<()> {
-        let Self { air, fields, pressure, recent_pressure, .. } = self;
+        let Self { parameters, fields, pressure, recent_pressure, .. } = self;
         pressure.solve(fields, cycles)?;
-        let args = (*air, &pressure.kinds, &pressure.values, recent_pressure, fields);
-        self.launch.run(&self.kernels.project, air.grid.size + 1, args)
+        let args = (*parameters, &pressure.kinds, &pressure.values, recent_pressure, fields);
+        self.launch.run(&self.kernels.project, parameters.grid.size + 1, args)
     }
 }

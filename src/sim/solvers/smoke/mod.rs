@@ -6,8 +6,8 @@ mod pressure;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use flow::Air;
 use flow::Flow;
+pub(crate) use flow::SmokeParameters;
 use glam::Vec3;
 use grid::Grid;
 pub(crate) use grid::GridLaunch;
@@ -20,7 +20,7 @@ use crate::sim::snapshot::State;
 use crate::sim::storage::Storage;
 use crate::{Result, cl, scene};
 
-kernels!(SystemKernels: take_air, mark_obstacles, move_obstacles);
+kernels!(SystemKernels: drag_particles, mark_obstacles, move_obstacles);
 
 pub(crate) struct SmokeSolver {
     keys: scene::Smoke,
@@ -44,7 +44,7 @@ pub(super) fn describe<'a>(keys: &'a scene::Smoke, setup: Setup) -> Descriptor<'
     let drawing = 2 * 8 * grid.cells() + 4 * grid.halved().planes(3);
     Descriptor {
         add_kernels: |variant| {
-            variant.declare([Air::layout()]);
+            variant.declare([SmokeParameters::layout()]);
             variant.include("kernels/smoke/system.cl");
         },
         memory: Memory {
@@ -58,8 +58,8 @@ pub(super) fn describe<'a>(keys: &'a scene::Smoke, setup: Setup) -> Descriptor<'
     }
 }
 
-fn air(keys: &scene::Smoke, setup: Setup) -> Air {
-    Air::new(keys, setup.wanted_scale, setup.step_length as f32, setup.seed)
+fn parameters_of(keys: &scene::Smoke, setup: Setup) -> SmokeParameters {
+    SmokeParameters::new(keys, setup.wanted_scale, setup.step_length as f32, setup.seed)
 }
 
 /// The kernels that work on the grid alone. They are the same for every scene.
@@ -68,7 +68,7 @@ fn grid_program(programs: &mut ProgramCache) -> Result<(GridLaunch, cl::Program)
     let mut variant = launch.variant("kernels/smoke/flow.cl");
     variant.include("kernels/smoke/pressure.cl");
     variant.define("PASSES", pressure::PASSES);
-    variant.declare([Air::layout(), flow::Source::layout()]);
+    variant.declare([SmokeParameters::layout(), flow::SourceParameters::layout()]);
     Ok((launch, programs.build("the smoke solver", variant)?))
 }
 
@@ -77,7 +77,7 @@ impl SmokeSolver {
         let (launch, grid_program) = grid_program(programs)?;
         Ok(Self {
             keys: keys.clone(),
-            flow: Flow::new(&launch, &grid_program, air(keys, member.setup))?,
+            flow: Flow::new(&launch, &grid_program, parameters_of(keys, member.setup))?,
             kernels: SystemKernels::of(&member.program)?,
             marked: [Collider::default(); MAX_COLLIDERS],
         })
@@ -87,8 +87,8 @@ impl SmokeSolver {
         &self.keys
     }
 
-    pub fn parameters(&self) -> Air {
-        self.flow.air
+    pub fn parameters(&self) -> SmokeParameters {
+        self.flow.parameters
     }
 
     /// As `kernels/smoke/grid.cl` lays them out.
@@ -97,8 +97,8 @@ impl SmokeSolver {
     }
 
     pub fn bounds(&self) -> SmokeBox {
-        let Air { grid, first_middle, cell, .. } = self.flow.air;
-        SmokeBox { low_corner: first_middle - cell / 2.0, cells: grid.size.as_uvec3().into(), cell }
+        let SmokeParameters { grid, first_center, cell, .. } = self.flow.parameters;
+        SmokeBox { low_corner: first_center - cell / 2.0, cells: grid.size.as_uvec3().into(), cell }
     }
 }
 
@@ -112,7 +112,7 @@ impl Solver for SmokeSolver {
 
     fn update(&mut self, setup: Setup) {
         if let Some(Interaction::Smoke(keys)) = &setup.keys.interaction {
-            (self.keys, self.flow.air) = (keys.clone(), air(keys, setup));
+            (self.keys, self.flow.parameters) = (keys.clone(), parameters_of(keys, setup));
         }
     }
 
@@ -123,19 +123,31 @@ impl Solver for SmokeSolver {
 
     fn before_advance(&mut self, storage: &Storage) -> Result<()> {
         let Self { keys, flow, kernels, .. } = self;
-        let (air, cells) = (flow.air, flow.air.grid.cells() as u32);
+        let (parameters, cells) = (flow.parameters, flow.parameters.grid.cells() as u32);
         let colliders = storage.settings().colliders;
         if std::mem::replace(&mut self.marked, colliders) != colliders {
-            storage.run(&kernels.mark_obstacles, cells, &[&air, &cells, &flow.pressure.kinds])?;
-            flow.pressure.adopt_kinds()?;
+            storage.run(
+                &kernels.mark_obstacles,
+                cells,
+                &[&parameters, &cells, &flow.pressure.kinds],
+            )?;
+            flow.pressure.coarsen_kinds()?;
         }
         flow.advect(&keys.source, storage.clock.time, storage.clock.dt)?;
         if colliders.iter().any(|collider| collider.velocity != Vec3::ZERO) {
             let kinds = &flow.pressure.kinds;
-            storage.run(&kernels.move_obstacles, cells, &[&air, &cells, kinds, &flow.fields])?;
+            storage.run(
+                &kernels.move_obstacles,
+                cells,
+                &[&parameters, &cells, kinds, &flow.fields],
+            )?;
         }
         flow.project(keys.cycles)?;
-        storage.run(&kernels.take_air, storage.capacity, &[&air, &flow.fields, &keys.coupling])
+        storage.run(
+            &kernels.drag_particles,
+            storage.capacity,
+            &[&parameters, &flow.fields, &keys.coupling],
+        )
     }
 
     fn smoke(&self) -> Option<&SmokeSolver> {

@@ -15,11 +15,11 @@ pub(super) const PASSES: i32 = 4;
 /// One group takes all the levels of up to this many cells.
 const SMALL_LEVEL: usize = 1000;
 
-kernels!(Kernels: coarsen_faces, relax, descend, ascend, cycle_small_levels, find_residual,
-    weigh_correction, choose_scale, apply_correction);
+kernels!(Kernels: coarsen_faces, relax, restrict_residuals, prolong_corrections, cycle_small_levels, find_residual,
+    line_search_sums, line_search_scale, apply_correction);
 
 pub(super) struct Pressure {
-    /// What each cell is. Call `adopt_kinds` after a change.
+    /// What each cell is. Call `coarsen_kinds` after a change.
     pub kinds: Buffer<u8>,
     /// The last solution, from which the next starts.
     pub values: Buffer<f32>,
@@ -74,7 +74,7 @@ impl Pressure {
     }
 
     /// Brings the coarser levels in line with `kinds`.
-    pub fn adopt_kinds(&self) -> Result<()> {
+    pub fn coarsen_kinds(&self) -> Result<()> {
         self.levels.array_windows().try_for_each(|[fine, coarse]| {
             let args = self.with(&[&fine.level]);
             self.launch.run(&self.kernels.coarsen_faces, coarse.size + 1, &args[..])
@@ -88,8 +88,8 @@ impl Pressure {
         launch.run(&kernels.find_residual, size, &self.with(&[fields, values])[..])?;
         for _ in 0..cycles {
             self.cycle(&self.levels)?;
-            launch.run_rows(&kernels.weigh_correction, size, &self.with(&[parts])[..])?;
-            launch.run_one_group(&kernels.choose_scale, (parts, parts.len() as u32, scale))?;
+            launch.run_rows(&kernels.line_search_sums, size, &self.with(&[parts])[..])?;
+            launch.run_one_group(&kernels.line_search_scale, (parts, parts.len() as u32, scale))?;
             launch.run(&kernels.apply_correction, size, &self.with(&[scale, values])[..])?;
         }
         Ok(())
@@ -103,9 +103,9 @@ impl Pressure {
             return launch.run_one_group(&kernels.cycle_small_levels, &args[..]);
         }
         self.relax(grid, 0..PASSES)?;
-        launch.run(&kernels.descend, levels[1].size, &self.with(&[&grid.level])[..])?;
+        launch.run(&kernels.restrict_residuals, levels[1].size, &self.with(&[&grid.level])[..])?;
         self.cycle(&levels[1..])?;
-        launch.run(&kernels.ascend, grid.size, &self.with(&[&grid.level])[..])?;
+        launch.run(&kernels.prolong_corrections, grid.size, &self.with(&[&grid.level])[..])?;
         self.relax(grid, PASSES..2 * PASSES)
     }
 

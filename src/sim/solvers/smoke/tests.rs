@@ -18,7 +18,7 @@ fn programs(kind: DeviceKind) -> ProgramCache {
 
 fn flow(programs: &mut ProgramCache, keys: &scene::Smoke, scale: f64, dt: f32) -> Flow {
     let (launch, program) = grid_program(programs).unwrap();
-    Flow::new(&launch, &program, Air::new(keys, scale, dt, 1)).unwrap()
+    Flow::new(&launch, &program, SmokeParameters::new(keys, scale, dt, 1)).unwrap()
 }
 
 /// Air with no forces, in cells of side 1.
@@ -53,7 +53,7 @@ fn norm(values: impl Iterator<Item = f32>) -> f64 {
 }
 
 fn divergence(flow: &Flow) -> f64 {
-    let (grid, fields) = (flow.air.grid, read(&flow.fields));
+    let (grid, fields) = (flow.parameters.grid, read(&flow.fields));
     let ([_, row, slab], len) = (strides(grid), grid.planes(1));
     let (u, v, w) = (&fields[..len], &fields[len..], &fields[2 * len..]);
     norm(cells(grid).map(|(_, i)| (u[i + 1] - u[i]) + (v[i + row] - v[i]) + (w[i + slab] - w[i])))
@@ -68,8 +68,9 @@ fn cut(flow: &Flow, cycles: u32) -> f64 {
 
 /// Air is no faster than if it had risen freely through the whole box, and never cooled.
 fn assert_no_blast(flow: &Flow, keys: &scene::Smoke, dt: f32) {
-    let velocities = &read(&flow.fields)[..flow.air.grid.planes(3)];
-    let fastest = velocities.iter().fold(0.0, |most, v| v.abs().max(most)) * flow.air.cell / dt;
+    let velocities = &read(&flow.fields)[..flow.parameters.grid.planes(3)];
+    let fastest =
+        velocities.iter().fold(0.0, |most, v| v.abs().max(most)) * flow.parameters.cell / dt;
     let limit = (2.0 * keys.buoyancy * keys.size[1]).sqrt();
     println!("the fastest air has a speed of {fastest}, against {limit}");
     assert!(fastest < limit);
@@ -89,7 +90,7 @@ fn check_timed_plume(kind: DeviceKind, scale: f64, stride: u32) {
             _ => flow.project(keys.cycles).unwrap(),
         }
     }
-    println!("the divergence at {} is cut by {cuts:.0?}", flow.air.grid.size);
+    println!("the divergence at {} is cut by {cuts:.0?}", flow.parameters.grid.size);
     assert!(cuts.iter().all(|&cut| cut >= 100.0));
     assert_no_blast(&flow, keys, dt);
 }
@@ -101,7 +102,7 @@ fn check_taylor_green(kind: DeviceKind) {
     let (cell, dt) = (PI / SIDE as f32, TAU / STEPS as f32);
     let keys = plain_air(IVec3::splat(SIDE), Walls::All);
     let mut flow = flow(&mut programs(kind), &keys, 1.0, dt);
-    let grid = flow.air.grid;
+    let grid = flow.parameters.grid;
     let mut exact = vec![0.0; grid.planes(3)];
     for (at, i) in cells(grid) {
         let (face, middle) = (at.as_vec3() * cell, (at.as_vec3() + 0.5) * cell);
@@ -122,10 +123,10 @@ fn check_taylor_green(kind: DeviceKind) {
 
 /// Random velocities through the faces that air can cross, after `is_solid` has placed obstacles.
 fn stir(flow: &Flow, random: &mut Rng, is_solid: impl Fn(IVec3) -> bool) {
-    let (grid, mut kinds) = (flow.air.grid, read(&flow.pressure.kinds));
+    let (grid, mut kinds) = (flow.parameters.grid, read(&flow.pressure.kinds));
     cells(grid).filter(|&(at, _)| is_solid(at)).for_each(|(_, i)| kinds[i] = SOLID);
     write(&flow.pressure.kinds, &kinds);
-    flow.pressure.adopt_kinds().unwrap();
+    flow.pressure.coarsen_kinds().unwrap();
     let mut fields = vec![0.0; grid.planes(3)];
     for (_, i) in cells(grid) {
         for (axis, stride) in strides(grid).into_iter().enumerate() {
@@ -142,7 +143,7 @@ fn check_odd_sizes(kind: DeviceKind) {
     for walls in [Walls::None, Walls::Floor, Walls::All].repeat(6) {
         let size = IVec3::new(random.i32(8..40), random.i32(2..40), random.i32(2..40));
         let flow = flow(&mut programs, &plain_air(size, walls), 1.0, 1.0);
-        assert_eq!(flow.air.grid.size, size);
+        assert_eq!(flow.parameters.grid.size, size);
         let ball = IVec3::new(random.i32(0..size.x), 0, random.i32(0..size.z));
         stir(&flow, &mut random, |at| at.distance_squared(ball) < 9);
         let cut = cut(&flow, 3);
@@ -203,7 +204,7 @@ fn confinement_strengthens_eddies_in_smoke_and_leaves_clear_air_alone() {
             flow.project(keys.cycles).unwrap();
             flow.advect(&keys.source, 0.0, 0.1).unwrap();
         }
-        norm(read(&flow.fields).into_iter().take(flow.air.grid.planes(3)))
+        norm(read(&flow.fields).into_iter().take(flow.parameters.grid.planes(3)))
     };
     let unconfined = speed(0.0, 1.0);
     assert!(speed(3.0, 1.0) > 1.1 * unconfined);

@@ -1,16 +1,16 @@
 use super::*;
 use crate::cl::DeviceKind;
 
-/// For each point: its neighbours' number, a sum of their offsets' squares, and whether it is crowded.
+/// For each point: its neighbours' number, a sum of their offsets' squares, and whether its search was cut short.
 const TALLY: &str = "
 GROUP_KERNEL void tally(Cells cells, global const uint *starts, global const float4 *positions,
                         global const uint *offsets, global uint4 *found) {
     FOR_EACH_POINT(i, cells.count) {
         float3 here = positions[i].xyz;
-        bool is_crowded = false;
+        bool is_truncated = false;
         uint4 sum = 0;
-        FOR_EACH_NEIGHBOUR(j, away, i, here, is_crowded, { sum += (uint4)(1, offsets[j] * offsets[j], 0, 0); })
-        sum.z = is_crowded;
+        FOR_EACH_NEIGHBOUR(j, away, i, here, is_truncated, { sum += (uint4)(1, offsets[j] * offsets[j], 0, 0); })
+        sum.z = is_truncated;
         found[offsets[i]] = sum;
     }
 }";
