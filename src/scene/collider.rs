@@ -26,7 +26,8 @@ pub(crate) struct CommonKeys<'a> {
 macro_rules! colliders {
     ($($(#[$meta:meta])* $variant:ident($name:ident) {$($keys:tt)*} $(rules $rules:ident)?,)+) => {
         typed_tables! {
-            /// A solid that particles cannot pass. One that is born inside it is put out in its first step.
+            /// A solid that particles cannot pass. One that is born inside it is pushed out in its first step.
+            #[doc(alias("collision", "restitution"))]
             pub enum Collider {$($(#[$meta])* $variant($name),)+}
         }
 
@@ -34,7 +35,7 @@ macro_rules! colliders {
             $(#[$meta])*
             pub struct $name {
                 $($keys)*
-                /// The share of the speed along the normal that is kept.
+                /// The restitution: the share of the speed along the normal that is kept.
                 bounce: f32 = 0.5 => SHARE,
                 /// The coefficient of friction: speed lost along the surface for each unit of speed changed across it.
                 friction: f32 = 0.0 => NOT_NEGATIVE,
@@ -105,17 +106,17 @@ colliders! {
         radius: f32 = 0.5 => POSITIVE,
     },
 
-    /// Ground whose heights are a picture's grey levels, and all that lies below it.
+    /// Ground whose heights are an image's grey levels, and all that lies below it.
     HeightField(HeightFieldCollider) {
         /// A PNG or JPEG file, seen from above with its top towards -z. Use 16 bits for smooth slopes.
         file: PathBuf = "heights.png".into(),
-        /// The middle of the picture, at the height of black.
+        /// The middle of the image, at the height of black.
         position: [f32; 3] = [0.0; 3],
-        /// The picture's width along x, the height of white above black, and its length along z.
+        /// The image's width along x, the height of white above black, and its length along z.
         size: [f32; 3] = [10.0, 1.0, 10.0] => POSITIVE,
     },
 
-    /// A mesh, baked into a distance field. Parts that are open or thinner than a cell become about a cell thick.
+    /// A mesh, baked into a signed distance field. Parts that are open or thinner than a cell become about a cell thick.
     Mesh(MeshCollider) {
         /// An .obj, .gltf or .glb file, or `builtin:` and `cube`, `sphere`, `rock` or `torus`.
         file: PathBuf = "builtin:rock".into(),

@@ -8,6 +8,7 @@ use super::{Between, Color, Curve, Gradient};
 
 table! {
     /// How particles look.
+    #[doc(alias("material", "billboard", "soft particle"))]
     pub struct Draw {
         /// How they reach the screen.
         mode: Mode = Mode::Sprites,
@@ -43,15 +44,15 @@ table! {
         spin_over_life: Option<Curve> = None => Limits(-1e6, 1e6),
         /// A PNG or JPEG file, or `builtin:` and smoke, flame, fireball, glow, star, ring or snowflake.
         texture: Option<PathBuf> = None,
-        /// How a texture that is a grid of frames plays.
+        /// How a sprite sheet, a texture that is a grid of frames, plays.
         flipbook: Flipbook = Flipbook::default(),
-        /// Which way a sprite or a mesh is turned.
+        /// Which way a sprite (a billboard) or a mesh is turned.
         facing: Facing = Facing::Camera,
         /// The direction that an upright particle stands along, or that a flat one lies across.
         axis: [f32; 3] = [0.0, 1.0, 0.0],
         /// A sprite's width over its height, which is its `size`.
         aspect: f32 = 1.0 => Limits(1e-3, 1e3),
-        /// Fades a particle out within this distance in front of something opaque. 0 is off.
+        /// Makes soft particles, which fade out within this distance in front of something opaque. 0 is off.
         soft: f32 = 0.0 => NOT_NEGATIVE,
         /// The strips of trails and ribbons.
         trail: Trail = Trail::default(),
@@ -66,7 +67,8 @@ table! {
     }
     rules draw_rules
 
-    /// How a texture that is a grid of frames plays, from the top left and row by row.
+    /// How a sprite sheet, a texture that is a grid of frames, plays, from the top left and row by row.
+    #[doc(alias("sprite sheet", "texture atlas"))]
     pub struct Flipbook {
         /// The frames across the texture. The default is 1, or what a built-in texture has.
         columns: Option<u32> = None => Limits(1.0, 256.0),
@@ -111,7 +113,7 @@ table! {
 words! {
     /// How particles reach the screen.
     pub enum Mode {
-        /// Discs or textures, drawn by OpenGL.
+        /// Billboards: discs or textures, drawn by OpenGL.
         Sprites,
         /// A sprite's light, added to one pixel by a kernel. This is for millions of particles.
         Points,
@@ -141,7 +143,7 @@ words! {
         Opaque,
     }
 
-    /// Which way a sprite or a mesh is turned.
+    /// Which way a sprite (a billboard) or a mesh is turned.
     pub enum Facing {
         /// A sprite faces the camera, and a mesh tumbles about an axis of its own.
         Camera,

@@ -13,6 +13,7 @@ const PERIOD: Limits = Limits(0.001, 1e9);
 
 table! {
     /// When and how particles are born.
+    #[doc(alias("emitter", "spawner", "spawn rate"))]
     pub struct Emit {
         /// Where they are born, around `position`. The default is a point.
         shape: Option<Shape> = None,
@@ -30,15 +31,15 @@ table! {
         columns: Option<Vec<String>> = None,
         /// Moves the middle of the `file`'s points to `position`, as survey coordinates need.
         center: bool = false,
-        /// Births a second.
+        /// The spawn rate, in particles a second.
         rate: f64 = 0.0 => NOT_NEGATIVE,
-        /// Births at time 0.
+        /// The particles that spawn at time 0.
         burst: u64 = 0,
-        /// Births at other times.
+        /// Bursts at other times.
         bursts: Vec<Burst> = Vec::new(),
-        /// Births for each world unit that the emitter moves, along its `path` or with its instance.
+        /// The spawn rate over distance: particles for each world unit that the emitter moves, along its `path` or with its instance.
         per_distance: f64 = 0.0 => NOT_NEGATIVE,
-        /// Births from the particles of another system.
+        /// Makes it a sub-emitter, which spawns from the particles of another system.
         from: Option<Parent> = None,
         /// The seconds before the emitter starts.
         delay: f64 = 0.0 => NOT_NEGATIVE,
@@ -71,7 +72,7 @@ table! {
     }
     rules emit_rules
 
-    /// Births all at once.
+    /// Particles that spawn all at once.
     pub struct Burst {
         /// Seconds after the emitter starts.
         time: f64 = 0.0 => NOT_NEGATIVE,

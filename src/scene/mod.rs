@@ -82,9 +82,9 @@ const SUBSTEPS: Limits = Limits(1.0, 10_000.0);
 pub struct Scene {
     /// The version of the file format, which every file must give.
     version: u32,
-    /// Chooses the random numbers.
+    /// Chooses the random numbers. With the same seed, frames are deterministic.
     pub seed: u64,
-    /// The simulated seconds in a frame.
+    /// The fixed timestep: the simulated seconds in a frame.
     #[schemars(transform = schema::within(DT))]
     pub dt: f64,
     /// The steps that a frame is divided into, for accuracy.
@@ -92,11 +92,11 @@ pub struct Scene {
     pub substeps: u32,
     /// Where the scene is seen from.
     pub camera: Camera,
-    /// How light becomes a picture.
+    /// Post-processing, and the background.
     pub picture: Picture,
     /// What lights spheres, meshes and colliders.
     pub light: Light,
-    /// The frames that `emberglow test` compares with reference pictures.
+    /// The frames that `emberglow test` compares with golden images (references).
     pub test: Option<Test>,
     /// The particle systems.
     pub system: Vec<System>,

@@ -6,16 +6,17 @@ use super::{Scene, suggest};
 
 table! {
     /// Makes this system a sub-emitter: its shape and position are taken around particles of another.
+    #[doc(alias("sub-emitter", "child emitter"))]
     pub struct Parent {
         /// The other system's name.
         system: String = String::new(),
-        /// What gives births.
+        /// The event that spawns particles.
         on: Trigger = Trigger::Death,
-        /// The births each time.
+        /// The particles that spawn each time.
         count: u32 = 1 => Limits(1.0, 1e7),
         /// With `on = "travel"`, the times a second for each parent.
         rate: f32 = 30.0 => Limits(1e-3, 1e5),
-        /// The share of the times that give births.
+        /// The share of the times that spawn particles.
         chance: f32 = 1.0 => SHARE,
         /// Multiplies the colour by the one that the parent was born with.
         inherit_color: bool = false,
@@ -31,7 +32,7 @@ words! {
         Death,
         /// It strikes a collider. The shape and `direction` are turned so that +y is the surface's normal.
         Collision,
-        /// It is on its way.
+        /// It is on its way, up to the instant of its death.
         Travel,
     }
 

@@ -15,7 +15,7 @@ table! {
         target: Option<[f32; 3]> = None,
         /// The vertical field of view, in degrees.
         fov: f32 = 45.0 => FIELD_OF_VIEW,
-        /// Makes the view orthographic, for 2D: the height of the picture in world units.
+        /// Makes the view orthographic, for 2D: the height of the image in world units.
         orthographic: Option<f32> = None => POSITIVE,
         /// The seconds that one turn around the target takes. 0 is off, and less turns the other way.
         turntable: f32 = 0.0,
@@ -36,7 +36,8 @@ table! {
         fov: Option<f32> = None => FIELD_OF_VIEW,
     }
 
-    /// How light becomes a picture.
+    /// Post-processing (exposure, bloom and tone mapping), and the background.
+    #[doc(alias("post-processing", "bloom", "tone mapping"))]
     pub struct Picture {
         /// The colour behind everything. Tone mapping leaves it as it is.
         background: Color = Color::BLACK,
@@ -50,11 +51,12 @@ table! {
         tonemap: Tonemap = Tonemap::Filmic,
     }
 
-    /// The frames that `emberglow test` compares with reference pictures.
+    /// The frames that `emberglow test` compares with golden images (references).
+    #[doc(alias("golden image", "snapshot test"))]
     pub struct Test {
         /// The frames' numbers.
         frames: Vec<u32> = vec![60],
-        /// The pictures' width and height.
+        /// The images' width and height.
         size: [u32; 2] = [320, 180] => Limits(1.0, 16384.0),
         /// Multiplies particle counts, as `--scale` does, to keep the test quick.
         scale: f64 = 1.0 => POSITIVE,

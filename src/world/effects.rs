@@ -16,6 +16,7 @@ const MOST_INSTANCES: u32 = 1 << 20;
 ///
 /// It compares as its place in the order of loading, so events are equal between two runs of a game.
 #[derive(Clone, Copy)]
+#[doc(alias("prefab"))]
 pub struct Effect {
     index: usize,
     world: WorldId,

@@ -37,6 +37,7 @@ pub enum PixelFormat {
 /// assert_eq!(pixels.len(), 160 * 90 * 4);
 /// # Ok::<(), emberglow::Error>(())
 /// ```
+#[doc(alias("render target", "render texture"))]
 pub struct Offscreen {
     size: [u32; 2],
     samples: u32,

@@ -65,3 +65,23 @@ fn links_lead_to_files() {
         }
     }
 }
+
+#[test]
+fn the_manual_and_the_schema_use_the_terms_that_people_search_for() {
+    // The reference tables of docs/scenes.md have the schema's text.
+    const IN_SCHEMA: &str = "spawn rate, billboard, soft particle, sprite sheet, restitution, \
+        post-processing, volumetric, boids, signed distance, deterministic, fixed timestep, golden image";
+    const IN_PROSE: &str =
+        "hot reload, deterministic, fixed timestep, golden image, boids, volumetric";
+    let pages = pages().into_iter().filter(|page| page.starts_with("docs"));
+    let prose = |page| {
+        let text = std::fs::read_to_string(page).unwrap();
+        text.split("<!-- The rest is generated").next().unwrap().to_owned()
+    };
+    let (schema, prose) = (emberglow::scene::schema(), String::from_iter(pages.map(prose)));
+    for (terms, text) in [(IN_SCHEMA, schema), (IN_PROSE, prose)] {
+        let text = Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
+        let missing = Vec::from_iter(terms.split(", ").filter(|term| !text.contains(term)));
+        assert_eq!(missing, [""; 0]);
+    }
+}

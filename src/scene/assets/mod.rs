@@ -63,6 +63,7 @@ impl Scene {
     /// Gives the scene the file `name` from memory, such as from `include_bytes!`, in place of the
     /// one on the disk. `name` is any path that the scene could give, such as `../assets/a.png`.
     /// A kernel's `#include`s and a glTF file's buffers may be given too.
+    #[doc(alias("embed", "virtual file"))]
     pub fn add_file(&mut self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
         let name = name.as_ref();
         if name.file_name().is_none() {

@@ -8,6 +8,7 @@ const STRENGTH: Limits = Limits(0.0, 1e9);
 
 table! {
     /// Particles that steer by their neighbours, and around the system's colliders.
+    #[doc(alias("boids"))]
     pub struct Flock {
         /// How far each one sees. About 30 neighbours within it is a good number.
         radius: f32 = 1.0 => POSITIVE,

@@ -5,6 +5,7 @@ use crate::scene::table::table;
 
 table! {
     /// A liquid. It divides each step as finely as its depth and speed need.
+    #[doc(alias("SPH", "PBF", "water"))]
     pub struct Fluid {
         /// The distance between particles at rest.
         spacing: f32 = 0.02 => Limits(1e-6, 1e6),

@@ -19,9 +19,9 @@ typed_tables! {
         Nbody(Nbody),
         /// A liquid.
         Fluid(Fluid),
-        /// Birds or fish.
+        /// Boids: birds or fish.
         Flock(Flock),
-        /// A box of moving air, with smoke and heat in it.
+        /// Volumetric smoke and fire: a box of moving air, with smoke and heat in it.
         Smoke(Smoke),
     }
 }

@@ -5,6 +5,7 @@ use crate::scene::table::{table, words};
 
 table! {
     /// Gravity between all the particles of all systems that have it. They must agree on its keys.
+    #[doc(alias("Barnes-Hut"))]
     pub struct Nbody {
         /// How the pulls are added up.
         method: NbodyMethod = NbodyMethod::Auto,

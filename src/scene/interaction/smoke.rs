@@ -16,7 +16,8 @@ const SIGNED: Limits = Limits(-1e6, 1e6);
 const UNSIGNED: Limits = Limits(0.0, 1e6);
 
 table! {
-    /// A box of moving air, with smoke and heat in it. It carries the system's particles, and flows around its colliders.
+    /// Volumetric smoke and fire: a box of moving air, with smoke and heat in it. It carries the system's particles, and flows around its colliders.
+    #[doc(alias("volumetric", "gas"))]
     pub struct Smoke {
         /// The middle of the box.
         center: [f32; 3] = [0.0, 2.0, 0.0],
