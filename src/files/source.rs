@@ -8,7 +8,6 @@ use std::io::{Cursor, Read, Take};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::input::file_error;
 use crate::{Error, Place, Result, watch};
 
 /// A file's bytes, cut off at the size that was checked. That size is its `limit()`.
@@ -48,7 +47,7 @@ impl AssetSource {
             let message = format!(
                 "the file has {size} bytes and the limit is {limit_bytes}; use a smaller one"
             );
-            return Err(file_error(path, message));
+            return Err(Error::input(Place::named(path), message));
         }
         Ok(file)
     }
@@ -103,7 +102,10 @@ fn open_on_disk(path: &Path) -> Result<FileReader> {
     let metadata = std::fs::metadata(path).map_err(unreadable)?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a device or a pipe" };
-        return Err(file_error(path, format!("this is {kind}; name an ordinary file")));
+        return Err(Error::input(
+            Place::named(path),
+            format!("this is {kind}; name an ordinary file"),
+        ));
     }
     Ok(limited(File::open(path).map_err(unreadable)?, metadata.len()))
 }
