@@ -1,5 +1,6 @@
 //! The systems of one scene, compiled.
 
+use super::animation::Animation;
 use super::draw_mode::{DrawMode, DrawOrder};
 use super::emitter_graph::EmitterGraph;
 use super::system::CompiledSystem;
@@ -23,15 +24,19 @@ pub(crate) struct CompiledEffect {
     pub emission_seconds: f64,
     /// The seconds from a birth to the death of its last descendant. It may be infinite.
     pub lineage_seconds: f64,
+    /// The `systems` have their animated keys at their peaks, until this poses them.
+    pub animation: Option<Animation>,
 }
 
 impl CompiledEffect {
     pub fn new(scene: &Scene, assets: &[Assets], options: EffectOptions) -> Result<Self> {
+        let scene = &*scene.at_peaks();
         let graph = EmitterGraph::new(scene, assets, options.step_length, options.most_instances);
         let system = |(index, assets)| CompiledSystem::new(&graph, index, assets);
-        let systems = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
+        let mut systems: Vec<_> = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
         let (emission_seconds, lineage_seconds) = graph.seconds_of_an_instance();
-        Ok(Self { systems, order: graph.order, emission_seconds, lineage_seconds })
+        let animation = Animation::new(&graph, assets, &mut systems);
+        Ok(Self { systems, order: graph.order, emission_seconds, lineage_seconds, animation })
     }
 
     /// Refuses a scene with a key that does not work in a loaded effect.

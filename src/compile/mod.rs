@@ -3,6 +3,7 @@
 //! The structure is what has to be built: kernels, storage and shader variants. The parameters are
 //! numbers in buffers, which can change while a system runs.
 
+mod animation;
 mod appearance;
 mod colliders;
 mod custom;
@@ -25,6 +26,7 @@ mod variant;
 mod vertices;
 mod volume;
 
+pub(crate) use animation::{Animation, AnimationTime, Pose};
 pub(crate) use colliders::Collider;
 pub(crate) use custom::parameter_offset;
 pub(crate) use draw_mode::{DrawMode, DrawOrder, DrawPass, Primitive};

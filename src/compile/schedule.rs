@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::scene::{Emit, Path};
+use crate::scene::{Emit, Path, Track};
 
 /// Emission that never ends, of particles that never die, gets room for this many seconds of it,
 const ENDLESS_SECONDS: f64 = 60.0;
@@ -41,7 +41,10 @@ pub(crate) struct Schedule {
     start: f64,
     rate: f64,
     per_distance: f64,
-    /// The most births a second that the emitter's movement gives.
+    /// These stand in for the two above where they are animated, each with what it is multiplied by.
+    rate_track: Option<(Track, f64)>,
+    per_distance_track: Option<(Track, f64)>,
+    /// The most births a second that the emitter's movement and an animated rate give.
     top_distance_rate: f64,
     duration: f64,
     repeat: f64,
@@ -74,6 +77,8 @@ impl Schedule {
             start: emit.delay - emit.prewarm,
             rate: emit.rate * scale,
             per_distance: emit.per_distance * scale,
+            rate_track: None,
+            per_distance_track: None,
             top_distance_rate: emit.per_distance
                 * scale
                 * emit.path.as_ref().map_or(TYPICAL_SPEED, Path::top_speed),
@@ -81,6 +86,24 @@ impl Schedule {
             repeat,
             bursts,
         }
+    }
+
+    /// Makes the rate, which has been given at its peak, follow `track` times `scale`.
+    pub(super) fn animate_rate(&mut self, track: Track, scale: f64) {
+        self.top_distance_rate += std::mem::take(&mut self.rate);
+        self.rate_track = Some((track, scale));
+    }
+
+    pub(super) fn animate_per_distance(&mut self, track: Track, scale: f64) {
+        self.per_distance_track = Some((track, scale));
+    }
+
+    /// The mean of a track over a step, by Gauss's two-point rule, which is exact for cubics.
+    fn mean_in(&self, step: i64, (track, scale): &(Track, f64)) -> f64 {
+        let at = |offset: f64| track.at((step as f64 - 0.5 + offset) * self.step).x.max(0.0);
+        let offset = 0.5 / 3f64.sqrt();
+        // Rounding must not leave a whole count just short.
+        (at(-offset) + at(offset)) / 2.0 * scale * (1.0 + 1e-9)
     }
 
     /// The step that ends when the emitter starts, or just after.
@@ -135,8 +158,9 @@ impl Schedule {
         self.rate + self.top_distance_rate
     }
 
-    /// The births by distance in a step in which the emitter goes the way `travel`. They follow the
-    /// timed ones. `travelled` carries the fraction of a birth from each step to the next.
+    /// The births by an animated rate, and by distance in a step in which the emitter goes the way
+    /// `travel`. They follow the timed ones. `travelled` carries the fraction of a birth from each
+    /// step to the next.
     #[inline]
     pub fn distance_batch(
         &self,
@@ -144,14 +168,17 @@ impl Schedule {
         travel: impl FnOnce() -> [Vec3; 3],
         travelled: &mut f64,
     ) -> Option<Batch> {
-        if self.per_distance <= 0.0 {
+        if self.per_distance <= 0.0 && self.rate_track.is_none() {
             return None;
         }
         let travel = travel();
         let distance = f64::from(travel[0].distance(travel[1]) + travel[1].distance(travel[2]));
         let middle = (step as f64 - 0.5) * self.step - self.start;
         let is_flowing = middle >= 0.0 && middle % self.repeat < self.duration;
-        let gain = if is_flowing { distance * self.per_distance } else { 0.0 };
+        let mean = |track: &Option<_>| track.as_ref().map(|track| self.mean_in(step, track));
+        let by_distance = distance * mean(&self.per_distance_track).unwrap_or(self.per_distance);
+        let by_time = self.step * mean(&self.rate_track).unwrap_or(0.0);
+        let gain = if is_flowing { by_distance + by_time } else { 0.0 };
         let (count, left) = ((*travelled + gain).floor(), (*travelled + gain).fract());
         *travelled = left;
         let interval = self.step / gain;

@@ -13,7 +13,7 @@ use super::variant::Variant;
 use super::vertices::{self, HistoryRing};
 use super::{appearance, colliders, custom, forces};
 use crate::Result;
-use crate::scene::{Assets, Coupling, Interaction, System};
+use crate::scene::{Animate, Assets, Coupling, Interaction, System, Track};
 
 /// All that can be known of a system before anything is allocated or built.
 pub(crate) struct CompiledSystem {
@@ -78,20 +78,8 @@ impl CompiledSystem {
         let (system, node) = (&graph.scene.system[index], &graph.nodes[index]);
         let (capacity, can_overflow) = graph.capacity(index);
         let (mut kernels, mut tables) = (Variant::default(), Tables::default());
-        // A user's code comes first, where it sees only what `user_code.cl` includes.
-        custom::describe(system, assets, &mut kernels, &mut tables)?;
-        let settings = Settings {
-            key: random_key(graph.scene.seed, &system.name_at(index)),
-            scene_seed: (graph.scene.seed ^ graph.scene.seed >> 32) as u32,
-            capacity: capacity.min(Self::MAX_CAPACITY) as u32,
-            plane: system.plane.map_or(Vec3::ZERO, |normal| Vec3::from(normal).normalize()),
-            pointer: Vec4::ZERO,
-            pointer_pull: 0.0,
-            emitter: emitter::describe(graph, index, assets, &mut kernels, &mut tables)?,
-            appearance: appearance::describe(system, assets, node.scale, &mut kernels),
-            forces: forces::describe(system, assets, &mut kernels, &mut tables)?,
-            colliders: colliders::describe(system, assets, &mut kernels, &mut tables)?,
-        };
+        let mut settings = settings(graph, index, assets, &mut kernels, &mut tables)?;
+        settings.capacity = capacity.min(Self::MAX_CAPACITY) as u32;
         let StorageLayout { arrays, can_die } =
             describe_storage(graph, index, assets, &mut kernels);
         add_kernels(graph, index, &mut kernels)?;
@@ -132,11 +120,49 @@ impl CompiledSystem {
         })
     }
 
+    pub fn without_tables(&self) -> Self {
+        let Self { name, keys, structure, parameters, drawing_bytes } = self;
+        let (tables, schedule) = (Tables::default(), parameters.schedule.clone());
+        Self {
+            name: name.clone(),
+            keys: keys.clone(),
+            structure: structure.clone(),
+            parameters: Parameters { tables, schedule, ..*parameters },
+            drawing_bytes: *drawing_bytes,
+        }
+    }
+
     /// The bytes of device memory for the particles and their files.
     pub fn bytes(&self) -> u64 {
         let particles = self.parameters.capacity.saturating_mul(4 * self.structure.arrays as u64);
         particles.saturating_add(self.parameters.tables.bytes())
     }
+}
+
+/// The numbers that its kernels read, all but the capacity. It adds what they need to `kernels` and
+/// `tables`. This runs in each step of an animated system, so it has to be quick.
+pub(super) fn settings(
+    graph: &EmitterGraph,
+    index: usize,
+    assets: &Assets,
+    kernels: &mut Variant,
+    tables: &mut Tables,
+) -> Result<Settings> {
+    let (system, node) = (&graph.scene.system[index], &graph.nodes[index]);
+    // A user's code comes first, where it sees only what `user_code.cl` includes.
+    custom::describe(system, assets, kernels, tables)?;
+    Ok(Settings {
+        key: random_key(graph.scene.seed, &system.name_at(index)),
+        scene_seed: (graph.scene.seed ^ graph.scene.seed >> 32) as u32,
+        capacity: 0,
+        plane: system.plane.map_or(Vec3::ZERO, |normal| Vec3::from(normal).normalize()),
+        pointer: Vec4::ZERO,
+        pointer_pull: 0.0,
+        emitter: emitter::describe(graph, index, assets, kernels, tables)?,
+        appearance: appearance::describe(system, assets, node.scale, kernels),
+        forces: forces::describe(system, assets, kernels, tables)?,
+        colliders: colliders::describe(system, assets, kernels, tables)?,
+    })
 }
 
 /// A system's random numbers follow its name (by FNV-1a), so that other systems can come and go.
@@ -190,6 +216,16 @@ fn describe_storage(
     let inherits_color = emit.from.as_ref().is_some_and(|from| from.inherit_color);
     let mut extras =
         custom::extra_floats(system, inherits_color || assets.emission.image.is_some());
+    // These follow from a particle's id and the settings, so new settings would change the living.
+    for key in ["lifetime", "mass"] {
+        let names_it = |it: &Animate| it.key.contains(key);
+        let is_its = |it: &Track| it.system() == Some(index) && it.is_under(&["emit", key]);
+        let scene = graph.scene;
+        let is_animated = scene.animate.iter().any(names_it) && scene.tracks().iter().any(is_its);
+        if is_animated && !extras.iter().any(|extra| extra == key) {
+            extras.push(key.into());
+        }
+    }
     if has_pull(system) {
         extras.extend(["pull.x", "pull.y", "pull.z", "pull.w"].map(String::from));
     }

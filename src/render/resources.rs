@@ -40,6 +40,7 @@ impl Resources {
             let solids = assets.physics.solids.iter().map(|solid| Solid::new(context, solid));
             Ok((self.cache.material(context, system, assets)?, solids.collect::<Result<_>>()?))
         };
+        let scene = scene.at_peaks();
         scene.system.iter().zip(assets).map(of_system).collect::<Result<_>>().map(Materials)
     }
 
@@ -71,6 +72,20 @@ impl Resources {
             (system.material, system.solids) = (material, solids);
         }
         self.cache.trim();
+    }
+
+    /// Gives the systems from `first` on the drawn colliders of their `assets`.
+    pub fn update_solids(
+        &mut self,
+        context: &gl::Context,
+        first: usize,
+        assets: &[Assets],
+    ) -> Result<()> {
+        for (system, assets) in self.systems[first..].iter_mut().zip(assets) {
+            let solids = assets.physics.solids.iter().map(|solid| Solid::new(context, solid));
+            system.solids = solids.collect::<Result<_>>()?;
+        }
+        Ok(())
     }
 
     pub(super) fn has_solids(&self) -> bool {

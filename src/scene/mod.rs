@@ -14,6 +14,7 @@
 //! The traits of serde and schemars are how the engine reads and describes these types, and their
 //! output may change. Read scenes with [`Scene::load`] or [`Scene::parse`].
 
+mod animate;
 mod assets;
 mod built_in;
 mod check;
@@ -22,6 +23,7 @@ mod custom;
 mod draw;
 mod easing;
 mod emit;
+mod field;
 mod force;
 mod interaction;
 mod node;
@@ -42,6 +44,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path as FilePath, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use animate::Track;
+pub use animate::{Animate, Keyframe, Wrap};
 pub(crate) use assets::{Assets, Code, Samples, Solid};
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
@@ -100,6 +104,8 @@ pub struct Scene {
     pub test: Option<Test>,
     /// The particle systems.
     pub system: Vec<System>,
+    /// The keys that change with time.
+    pub animate: Vec<Animate>,
     /// Multiplies particle counts.
     #[serde(skip)]
     pub(crate) scale: f64,
@@ -146,6 +152,7 @@ impl Default for Scene {
             light: Light::default(),
             test: None,
             system: Vec::new(),
+            animate: Vec::new(),
             scale: 1.0,
             source: Arc::default(),
             files: files::AssetSource::default(),
@@ -278,7 +285,7 @@ impl Scene {
         }
     }
 
-    fn check_values(&self) -> Result<()> {
+    pub(crate) fn check_values(&self) -> Result<()> {
         self.rules().map_err(|error| Error::input(self.place(&error.key), error.message()))
     }
 
@@ -292,6 +299,7 @@ impl Scene {
             ("light", &self.light, ANY),
             ("test", &self.test, ANY),
             ("system", &self.system, ANY),
+            ("animate", &self.animate, ANY),
         ];
         for (key, value, limits) in values {
             value.check(limits).map_err(|error| error.under(key))?;
@@ -310,7 +318,8 @@ impl Scene {
             require(periods.all(|period| step / period <= 100.0), key("emit"), problem)?;
         }
         system::nbody::rules(self)?;
-        parent::rules(self)
+        parent::rules(self)?;
+        animate::rules(self)
     }
 
     /// The systems' names, in order.

@@ -27,6 +27,21 @@ macro_rules! table {
             }
         }
 
+        impl $crate::scene::field::Field for $name {
+            #[allow(unused_variables, reason = "a table may have no keys")]
+            fn child(
+                &mut self,
+                key: &str,
+                limits: &mut $crate::scene::check::Limits,
+            ) -> Option<&mut dyn $crate::scene::field::Field> {
+                $(if key == stringify!($key) {
+                    *limits = [$($limits,)? $crate::scene::check::ANY][0];
+                    return Some(&mut self.$key);
+                })*
+                None
+            }
+        }
+
         impl $crate::scene::check::Check for $name {
             fn check(&self, _: $crate::scene::check::Limits) -> $crate::scene::check::Checked {
                 $({
@@ -61,6 +76,16 @@ macro_rules! typed_tables {
             }
         }
 
+        impl $crate::scene::field::Field for $name {
+            fn child(
+                &mut self,
+                key: &str,
+                limits: &mut $crate::scene::check::Limits,
+            ) -> Option<&mut dyn $crate::scene::field::Field> {
+                match self {$(Self::$variant(table) => table.child(key, limits),)+}
+            }
+        }
+
         impl $crate::scene::check::Check for $name {
             fn check(&self, limits: $crate::scene::check::Limits) -> $crate::scene::check::Checked {
                 match self {$(Self::$variant(table) => $crate::scene::check::Check::check(table, limits),)+}
@@ -80,6 +105,7 @@ macro_rules! words {
         pub enum $name {$($(#[$word_meta])* $word,)+}
 
         impl $crate::scene::check::Check for $name {}
+        impl $crate::scene::field::Field for $name {}
     )+};
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::animator::Animator;
 use super::events::SubEmitter;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::{Durations, InstanceKey, Instances};
@@ -10,7 +11,7 @@ use super::snapshot::State;
 use super::solvers::smoke::SmokeSolver;
 use super::solvers::{self, Solvers};
 use super::system::System;
-use crate::compile::{Clock, CompiledEffect, EffectOptions, SpawnPoint};
+use crate::compile::{AnimationTime, Clock, CompiledEffect, EffectOptions, SpawnPoint};
 use crate::compute::ProgramCache;
 use crate::scene::Report;
 use crate::{Result, cl};
@@ -53,6 +54,9 @@ pub(super) struct Effect {
     pub instances: Option<Instances>,
     /// While it is there, a step waits for each system, and adds its time here.
     pub step_times: Option<Vec<Duration>>,
+    pub animator: Option<Animator>,
+    /// The first steps of the first and the last instance since it was idle. For the scene they are 0.
+    starts: [i64; 2],
     /// Parents first.
     order: Vec<usize>,
     sub_emitters: Vec<SubEmitter>,
@@ -61,7 +65,7 @@ pub(super) struct Effect {
 }
 
 impl Effect {
-    pub fn new(context: &cl::Context, compiled: CompiledEffect, setup: Setup) -> Result<Self> {
+    pub fn new(context: &cl::Context, mut compiled: CompiledEffect, setup: Setup) -> Result<Self> {
         let EffectOptions { step_length, most_instances } = setup.options;
         let steps = |seconds: f64| (seconds / step_length).ceil() as i64;
         let rounds = DELAY_FRAMES + 1;
@@ -95,12 +99,25 @@ impl Effect {
             }
         }
         let solvers = Solvers::new(&members, &mut programs)?;
+        let animator = Animator::of(&mut compiled, step_length);
         let (order, step_times) = (compiled.order, None);
-        Ok(Self { systems, instances, step_times, order, sub_emitters, solvers, setup })
+        let mut effect = Self {
+            systems,
+            instances,
+            step_times,
+            animator,
+            starts: [0; 2],
+            order,
+            sub_emitters,
+            solvers,
+            setup,
+        };
+        effect.jump_to(AnimationTime::default())?;
+        Ok(effect)
     }
 
-    /// Takes the parameters of `compiled`, unless its structure differs.
-    pub fn update(&mut self, compiled: CompiledEffect) -> Result<bool> {
+    /// Takes the parameters of `compiled` after `step`, unless its structure differs.
+    pub fn update(&mut self, mut compiled: CompiledEffect, step: i64) -> Result<bool> {
         let setup = |system| solvers::Setup::of(system, self.setup.options.step_length);
         let setups: Vec<_> = compiled.systems.iter().map(setup).collect();
         let mut pairs = self.systems.iter().zip(&compiled.systems);
@@ -111,10 +128,24 @@ impl Effect {
             return Ok(false);
         }
         self.solvers.update(&setups);
+        self.animator = Animator::of(&mut compiled, self.setup.options.step_length);
         for (system, new) in self.systems.iter_mut().zip(compiled.systems) {
             system.update(new)?;
         }
-        Ok(true)
+        self.jump_to(self.animation_time(step)).map(|()| true)
+    }
+
+    /// Instances share their settings. What plays once follows the newest, and what wraps the oldest
+    /// since there was none, so that no spawn breaks its rhythm.
+    fn animation_time(&self, step: i64) -> AnimationTime {
+        let age = |start: i64| (step - start).max(0) as f64 * self.setup.options.step_length;
+        AnimationTime { wrapping: age(self.starts[0]), once: age(self.starts[1]) }
+    }
+
+    fn jump_to(&mut self, time: AnimationTime) -> Result<()> {
+        let Some(animator) = &mut self.animator else { return Ok(()) };
+        animator.pose(time, true, &mut self.systems, &mut self.solvers)?;
+        self.systems.iter_mut().try_for_each(System::send_settings)
     }
 
     /// Starts the step of each instance, and stages their rows and births for the upload.
@@ -129,6 +160,14 @@ impl Effect {
     /// Starts the step with this number, and passes on the events that are due.
     pub fn step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
         let is_idle = self.instances.as_ref().is_some_and(Instances::is_idle);
+        if !is_idle && self.systems.first().is_some_and(System::is_idle) {
+            self.starts = [step; 2];
+        }
+        let time = self.animation_time(step);
+        if let Some(animator) = self.animator.as_mut().filter(|_| !is_idle) {
+            let jumps = time.once < animator.time.once;
+            animator.pose(time, jumps, &mut self.systems, &mut self.solvers)?;
+        }
         self.set_clocks(step)?;
         self.systems.iter_mut().for_each(|system| system.is_idle = is_idle);
         if is_idle { Ok(()) } else { self.launch_step(step, inbox) }
@@ -150,7 +189,7 @@ impl Effect {
     }
 
     fn launch_step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
-        let Self { systems, instances, step_times, order, sub_emitters, solvers, setup } = self;
+        let Self { systems, instances, step_times, order, sub_emitters, solvers, setup, .. } = self;
         let mut start = Instant::now();
         for &index in order.iter() {
             let system = &mut systems[index];
@@ -204,6 +243,12 @@ impl Effect {
 
     pub fn visit_state(&mut self, state: &mut State) -> Result<()> {
         state.value(&mut self.instances)?;
+        state.value(&mut self.starts)?;
+        let mut time = self.animator.as_ref().map(|animator| animator.time);
+        state.value(&mut time)?;
+        if state.is_restoring() {
+            self.jump_to(time.unwrap_or_default())?;
+        }
         self.systems.iter_mut().try_for_each(|system| system.visit_state(state))?;
         self.solvers.visit_state(state)
     }

@@ -1,5 +1,6 @@
 //! Runs compiled effects on an OpenCL device. It knows nothing of views.
 
+mod animator;
 mod collision_depth;
 mod effect;
 mod events;
@@ -106,7 +107,7 @@ impl Simulation {
     /// Gives the running scene the parameters of `scene`, unless its structure differs.
     pub fn update(&mut self, scene: &Scene, assets: &[Assets]) -> Result<bool> {
         let options = EffectOptions { step_length: self.step_length, most_instances: None };
-        self.effects[0].update(CompiledEffect::new(scene, assets, options)?)
+        self.effects[0].update(CompiledEffect::new(scene, assets, options)?, self.step)
     }
 
     /// Starts one step, without waiting for it.
@@ -175,6 +176,20 @@ impl Simulation {
     /// The scene counts as one.
     pub fn effect_count(&self) -> usize {
         self.effects.len()
+    }
+
+    /// For each effect whose drawn colliders have changed since the last call: the index of its first
+    /// system, its scene as it is now, and its assets.
+    pub fn take_changed_solids(&mut self) -> impl Iterator<Item = (usize, &Scene, &[Assets])> {
+        let mut systems_before = 0;
+        self.effects.iter_mut().filter_map(move |effect| {
+            let first_system = systems_before;
+            systems_before += effect.systems.len();
+            let animator = effect.animator.as_mut()?;
+            let is_undrawn = std::mem::take(&mut animator.is_undrawn);
+            let (scene, assets) = animator.animation.with_changing_solids()?;
+            is_undrawn.then_some((first_system, scene, assets))
+        })
     }
 
     /// The grids of smoke, in the order of their systems.

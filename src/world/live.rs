@@ -1,6 +1,5 @@
 //! A world in real time: uneven frames, the pointer, and edits to the running scene.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -60,6 +59,7 @@ impl World {
     /// Makes frames show the instant that is so many seconds before the last step's end.
     pub(crate) fn set_lag(&mut self, seconds: f64) {
         self.lag = seconds;
+        self.pose_view();
         self.simulation.set_lag(seconds as f32);
     }
 
@@ -105,8 +105,9 @@ impl World {
         let materials = self.resources.materials(self.interop.gl(), scene, assets)?;
         let is_taken = self.simulation.update(scene, assets)?;
         if is_taken {
-            self.source = Rc::new(Source { scene: scene.clone(), assets: assets.clone() });
+            self.source = Source::new(scene, assets);
             self.scene = scene.clone();
+            self.pose_view();
             self.resources.update(materials);
         }
         Ok(is_taken)

@@ -4,6 +4,7 @@ mod effects;
 mod embedded;
 mod framing;
 mod host_view;
+mod keyframes;
 mod live;
 mod offscreen;
 mod renderer;
@@ -28,7 +29,7 @@ pub(crate) use snapshot_cache::{Seek, SnapshotCache};
 
 use crate::interop::Interop;
 use crate::render::{Host, Resources, Subject, View, ViewRenderer, Viewpoint};
-use crate::scene::{Assets, suggest};
+use crate::scene::{Assets, Track, suggest};
 use crate::sim::Simulation;
 use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 
@@ -67,6 +68,14 @@ pub struct World {
 struct Source {
     scene: Scene,
     assets: Arc<[Assets]>,
+    view_tracks: Vec<Track>,
+}
+
+impl Source {
+    fn new(scene: &Scene, assets: &Arc<[Assets]>) -> Rc<Self> {
+        let view_tracks = keyframes::view_tracks(scene);
+        Rc::new(Self { scene: scene.clone(), assets: assets.clone(), view_tracks })
+    }
 }
 
 /// The part of a world that needs no OpenGL, and so can be made on another thread.
@@ -90,19 +99,21 @@ impl Prepared {
         let mut resources = Resources::default();
         let materials = resources.materials(interop.gl(), scene, assets)?;
         resources.add_effect(self.simulation.systems_of(0), materials)?;
-        Ok(World {
+        let mut world = World {
             id: WorldId::unique(),
             simulation: self.simulation,
             resources,
             bounds: self.bounds,
-            source: Rc::new(Source { scene: scene.clone(), assets: assets.clone() }),
+            source: Source::new(scene, assets),
             scene: scene.clone(),
             frame: 0,
             lag: 0.0,
             events: Vec::new(),
             chosen_camera: None,
             interop: interop.clone(),
-        })
+        };
+        world.pose_view();
+        Ok(world)
     }
 }
 
@@ -119,6 +130,7 @@ impl World {
         (0..self.scene.substeps).try_for_each(|_| self.simulation.step())?;
         self.frame += 1;
         self.lag = 0.0;
+        self.pose_view();
         self.events.clear();
         self.events.extend(self.simulation.take_events().map(|it| Event::new(self.id, it)));
         Ok(())
@@ -151,7 +163,7 @@ impl World {
         self.time() - self.lag
     }
 
-    /// The scene that is running.
+    /// The scene that is running. Animated keys of its camera, picture and light are as they are now.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -208,6 +220,7 @@ impl World {
         if self.interop.cl().raw() != renderer.interop().cl().raw() {
             return Err(Error::misuse("draw", "the world was made with another Interop"));
         }
+        self.pose_solids()?;
         let subject = Subject { simulation: &mut self.simulation, resources: &mut self.resources };
         renderer.draw(subject, view, host)
     }

@@ -82,7 +82,7 @@ impl World {
         if snapshot.effect_count != self.simulation.effect_count() {
             return wrong("an effect has been loaded since the snapshot; load effects first");
         }
-        let Source { scene, assets } = &*snapshot.source;
+        let Source { scene, assets, .. } = &*snapshot.source;
         if !Rc::ptr_eq(&self.source, &snapshot.source) && !self.update_with(scene, assets)? {
             return wrong("an `update` since the snapshot cannot be undone; make a new World");
         }
@@ -94,6 +94,7 @@ impl World {
     /// Goes to a `snapshot` of this world, and keeps the camera and the way that things look.
     pub(crate) fn restore_motion(&mut self, snapshot: &Snapshot) -> Result<()> {
         (self.frame, self.lag) = (snapshot.frame, snapshot.lag);
+        self.pose_view();
         self.events.clone_from(&snapshot.events);
         self.simulation.restore(&snapshot.simulation)
     }

@@ -22,6 +22,7 @@ mod forces;
 mod frame_tests;
 mod games;
 mod gravity;
+mod keyframes;
 mod layouts;
 mod looks;
 mod manual;

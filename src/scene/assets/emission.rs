@@ -8,6 +8,7 @@ use crate::files::{self, AssetSource, Bitmap, Mesh, PointCloud};
 use crate::scene::Shape;
 use crate::{Error, Place, Result};
 
+#[derive(Default)]
 pub(crate) struct EmissionAssets {
     pub cloud: Option<PointCloud>,
     pub mesh: Option<Mesh>,

@@ -1,6 +1,7 @@
 //! One system on the device, and its part of a step.
 
 mod overrides;
+mod posing;
 mod read_back;
 
 use std::cell::Cell;
