@@ -1,5 +1,7 @@
 //! Edits that a running world takes, and those that it declines.
 
+mod driver_calls;
+
 use emberglow::glam::Vec3;
 
 use crate::engine::{AsScene, Engine, interop};
