@@ -308,7 +308,7 @@ GROUP_KERNEL void report_contacts(SYSTEM_PARAMETERS, global const Ring *ring, Cl
         uint slot = slot_at(s, window.first_slot, offset);
         Particle p = load(s, slot, window.first_id + offset, &clock);
         Impact impact = {true, contact.w == CONTACT_KILL, p.position, p.velocity, contact.xyz, 0.0f};
-        if (impact.killed) mark_dead(s, slot, 0.0f, p.velocity);
+        if (impact.killed) mark_dead(s, slot, p.age, 0.0f, p.velocity);
 #if REPORTS_EVENTS
         s->events[slot] |= EVENT_IMPACT | (impact.killed ? EVENT_DEATH : 0u);
 #endif

@@ -2,20 +2,6 @@
 
 #include "kernels/particle/storage.cl"
 
-// A piecewise linear curve or gradient at `at`, as a sum of ramps so that nothing diverges.
-float4 ramp_at(constant Ramp *ramp, float at) {
-    float4 value = ramp->first;
-    for (uint i = 0; i < ramp->segments; i++) {
-        value += ramp->rises[i] * clamp((at - ramp->starts[i]) * ramp->slopes[i], 0.0f, 1.0f);
-    }
-    return max(value, 0.0f);
-}
-
-// From 0 at birth to 1 at death. It stays 0 for a particle that lives for ever.
-float share_of_life(const Particle *p) {
-    return HAS_LIFETIME ? p->age / p->lifetime : 0.0f;
-}
-
 float4 unpack_srgb(uint bytes) {
     float4 encoded = convert_float4((uint4)(bytes, bytes >> 8, bytes >> 16, bytes >> 24) & 255u) * (1.0f / 255.0f);
     float3 curved = exp2(2.4f * log2((encoded.xyz + 0.055f) * (1.0f / 1.055f)));
@@ -30,17 +16,17 @@ float4 faded(float4 color, float share) {
 // Linear colour before `intensity`, and straight alpha.
 float4 color_of(const System *s, const Particle *p, uint slot, const Clock *clock) {
     constant Appearance *appearance = &s->settings->appearance;
-    float4 color = p->color * ramp_at(&appearance->color, trait(s->key, p->id, TRAIT_COLOR));
+    float4 color = p->color * curve_value_at(s, &appearance->color, trait(s->key, p->id, TRAIT_COLOR));
     if (FILE_HAS_COLORS) {
         color *= unpack_srgb(*(global const uint *)file_row(s, s->settings->emitter.colors, 1, p->id));
     }
     if (IS_INSTANCED) color *= s->instances[p->instance].tint;
-    if (HAS_COLOR_OVER_LIFE) color *= ramp_at(&appearance->color_over_life, share_of_life(p));
+    if (HAS_COLOR_OVER_LIFE) color *= curve_value_at(s, &appearance->color_over_life, share_of_life(p));
     if (HAS_COLOR_BY_SPEED) {
         float2 range = appearance->speed_range;
-        color *= ramp_at(&appearance->color_by_speed, (length(p->velocity) - range.x) / (range.y - range.x));
+        color *= curve_value_at(s, &appearance->color_by_speed, (length(effective_velocity(s, p)) - range.x) / (range.y - range.x));
     }
-    if (HAS_ALPHA_OVER_LIFE) color = faded(color, ramp_at(&appearance->alpha_over_life, share_of_life(p)).x);
+    if (HAS_ALPHA_OVER_LIFE) color = faded(color, curve_value_at(s, &appearance->alpha_over_life, share_of_life(p)).x);
     if (HAS_FADE_IN) color = faded(color, smoothstep(0.0f, appearance->fade_in, time_since_birth(s, slot, clock)));
     return color;
 }
@@ -48,6 +34,6 @@ float4 color_of(const System *s, const Particle *p, uint slot, const Clock *cloc
 // The diameter in world units.
 float size_of(const System *s, const Particle *p) {
     constant Appearance *appearance = &s->settings->appearance;
-    float size = p->size * between(appearance->size, trait(s->key, p->id, TRAIT_SIZE));
-    return HAS_SIZE_OVER_LIFE ? size * ramp_at(&appearance->size_over_life, share_of_life(p)).x : size;
+    float size = p->size * between(appearance->size, trait(s->key, p->id, TRAIT_SIZE)) * inherited_scale(s, p);
+    return HAS_SIZE_OVER_LIFE ? size * curve_value_at(s, &appearance->size_over_life, share_of_life(p)).x : size;
 }

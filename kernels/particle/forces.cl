@@ -14,8 +14,16 @@ typedef struct {
 
 #define FORCE_PARAMETERS const System *s, constant Force *force, const Particle *p, const Clock *clock, ForceSum *sum
 
+// Gravity and wind keep their directions in the world, however the frame of the forces is turned.
+float3 in_force_frame(const Particle *p, float3 v) {
+#if IS_ATTACHED
+    v = rotated_by_quaternion(inverted_rotation(p->anchor.rotation), v);
+#endif
+    return v;
+}
+
 void apply_gravity(FORCE_PARAMETERS) {
-    sum->acceleration += force->vector;
+    sum->acceleration += in_force_frame(p, force->vector);
 }
 
 void apply_drag(FORCE_PARAMETERS) {
@@ -39,14 +47,14 @@ void drag_towards(ForceSum *sum, float3 velocity, float coefficient) {
 }
 
 void apply_wind(FORCE_PARAMETERS) {
-    drag_towards(sum, force->vector, force->damping);
+    drag_towards(sum, in_force_frame(p, force->vector), force->damping);
 }
 
 // Gusts are eddies that the wind carries along (Taylor's frozen turbulence).
 void apply_gusty_wind(FORCE_PARAMETERS) {
     float3 at = (p->position - force->vector * clock->time) / force->length;
     float3 gust = curl_noise(at, ~s->settings->scene_seed) * force->strength;
-    drag_towards(sum, force->vector + gust, force->damping);
+    drag_towards(sum, in_force_frame(p, force->vector) + gust, force->damping);
 }
 
 // Kaufmann's profile, 2x / (1 + x^2): it rises from the axis to 1 at the radius, and falls as 1 / x.
@@ -140,6 +148,7 @@ void apply_turbulence(FORCE_PARAMETERS) {
 #define APPLY_CUSTOM(index) sum.acceleration += custom_force_##index CUSTOM_ARGUMENTS
 #define CUSTOM_ARGUMENTS(s, force, p, clock, sum) (s, p, clock)
 
+// A system's forces are relative to a particle's instance, or to what it is attached to.
 ForceSum forces_on(const System *s, const Particle *p, const Clock *clock) {
     ForceSum sum = {(float3)(0.0f), 0.0f};
     if (s->settings->pointer_pull != 0.0f) {
@@ -148,16 +157,30 @@ ForceSum forces_on(const System *s, const Particle *p, const Clock *clock) {
         float inverse = rsqrt(1.0f + dot(offset, offset));
         sum.acceleration = offset * inverse * (2.598f * s->settings->pointer_pull * inverse * inverse);
     }
-#if IS_INSTANCED
-    Particle relative = *p;
-    relative.position -= s->instances[p->instance].position;
-    p = &relative;
-#endif
 #if HAS_PULL
     sum.acceleration += p->pull.xyz;
     sum.drag = p->pull.w;
 #endif
+#if IS_INSTANCED || IS_ATTACHED
+    Particle relative = *p;
+    float scale = inherited_scale(s, p), inverse_scale = 1.0f / scale;
+#if IS_ATTACHED
+    relative.position -= p->anchor.position;
+#else
+    relative.position -= instance_position(s, p->instance);
+#endif
+    relative.position = in_force_frame(p, relative.position) * inverse_scale;
+    relative.velocity = in_force_frame(p, relative.velocity) * inverse_scale;
+    sum.acceleration = in_force_frame(p, sum.acceleration) * inverse_scale;
+    p = &relative;
+#endif
 #define APPLY_FORCE(apply, index) apply(s, &s->settings->forces[index], p, clock, &sum);
     EACH_FORCE(APPLY_FORCE)
+#if IS_INSTANCED || IS_ATTACHED
+    sum.acceleration *= scale;
+#endif
+#if IS_ATTACHED
+    sum.acceleration = rotated_by_quaternion(p->anchor.rotation, sum.acceleration);
+#endif
     return sum;
 }

@@ -17,13 +17,24 @@ GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong pa
             else low = middle + 1;
         }
         global const InstanceBatch *own = &batches[low];
-        float age = own->batch.last_age + (own->end - 1 - birth) * own->batch.interval;
-        float3 end = s.instances[own->instance].position, moved = s.instances[own->instance].moved;
+        uint instance = own->instance, later = own->end - 1 - birth;
+        float age = own->batch.last_age + later * own->batch.interval;
+        float step = instance_clock(&s, instance, &clock).dt;
+        float3 end = instance_position(&s, instance), moved = vload3(0, s.instances[instance].moved);
         float3 travel[3] = {end - moved, end - 0.5f * moved, end};
         global const float3 *way = (global const float3 *)(instance_buffer + paths_start) + 3 * low;
         if (HAS_PATH) for (int i = 0; i < 3; i++) travel[i] += way[i];
-        SpawnPoint origin = on_path(travel[0], travel[1], travel[2], age, clock.dt);
-        origin.instance = own->instance;
-        spawn_particle(&s, &window, kept - 1 - index, &origin, 1.0f, EVENT_BIRTH, &clock);
+        SpawnPoint origin = on_path(travel[0], travel[1], travel[2], age, step);
+        origin.instance = instance;
+        origin.id = instance_detail(&s, instance)->seed;
+        origin.serial = own->batch.first_serial + own->batch.count - 1 - later;
+
+        EmitterAnchor source = root_anchor(&s, instance);
+        source.position = origin.position;
+        if (STORES_ANCHOR && !IS_ATTACHED && instance_has_flag(&s, instance, INSTANCE_HAS_TURNED)) {
+            float4 before = instance_detail(&s, instance)->previous_rotation;
+            source.rotation = interpolated_rotation(before, source.rotation, 1.0f - age / step);
+        }
+        spawn_particle(&s, &window, kept - 1 - index, &origin, &source, 1.0f, EVENT_BIRTH, &clock);
     }
 }

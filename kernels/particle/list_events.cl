@@ -13,8 +13,27 @@ typedef struct {
     float3 velocity;
 } Travel;
 
+#if REPORTS_TRAVEL
+// What `time_since_birth` was at the end of the step before.
+float time_before_step(const System *s, uint slot, const Clock *clock) {
+    Clock before = {clock->time, clock->dt, clock->step - 1};
+#if IS_INSTANCED
+    global const InstanceTime *time = &instance_detail(s, s->instance[slot])->previous_time;
+    return (before.step + time->steps_gained - s->birth_step[slot]) * before.dt + time->fraction;
+#else
+    return time_since_birth(s, slot, &before);
+#endif
+}
+#endif
+
+// A number for this step. In an instance with a seed, it does not depend on when that was spawned.
+uint step_number_for(const System *s, uint slot, const Particle *p, const Clock *clock) {
+    if (!instance_has_flag(s, p->instance, INSTANCE_IS_SEEDED)) return clock->step;
+    return instance_clock(s, p->instance, clock).step - s->birth_step[slot];
+}
+
 Travel travel_of(const System *s, uint slot, const Particle *p, const Clock *clock) {
-    Travel travel = {0.0f, 0.0f, 0.0f, p->velocity};
+    Travel travel = {0.0f, 0.0f, 0.0f, velocity_with_carry(s, p)};
 #if REPORTS_TRAVEL
     float first_age = s->first_age[slot];
     if (s->events[slot] & EVENT_DEATH) {
@@ -25,8 +44,7 @@ Travel travel_of(const System *s, uint slot, const Particle *p, const Clock *clo
         return travel;
     }
     // The age before is worked out as the last step did, so that no tick is lost or doubled.
-    Clock before = {clock->time, clock->dt, clock->step - 1};
-    if (!(s->events[slot] & EVENT_BIRTH)) travel.age_before = max(time_since_birth(s, slot, &before) + first_age, 0.0f);
+    if (!(s->events[slot] & EVENT_BIRTH)) travel.age_before = max(time_before_step(s, slot, clock) + first_age, 0.0f);
     travel.age = max(time_since_birth(s, slot, clock) + first_age - travel.time_dead, travel.age_before);
 #endif
     return travel;
@@ -39,12 +57,13 @@ uint event_count(const System *s, const EventChannel *channel, uint slot, const 
         Travel travel = travel_of(s, slot, p, clock);
         count = min(convert_uint_sat(floor(travel.age * channel->rate) - floor(travel.age_before * channel->rate)), channel->most_each);
     }
-    return count && trait(s->key, p->id + scramble(clock->step), channel->trait) < channel->chance ? count : 0;
+    if (count == 0) return 0;
+    return trait(s->key, p->id + scramble(step_number_for(s, slot, p, clock)), channel->trait) < channel->chance ? count : 0;
 }
 
 // The event that has `later` of the same particle after it.
 SpawnPoint event_origin(const System *s, const EventChannel *channel, uint slot, const Particle *p, uint later, const Clock *clock) {
-    SpawnPoint origin = {p->position, p->velocity, UP, first_color(s, p), s->time_dead[slot], p->instance, p->id};
+    SpawnPoint origin = {p->position, velocity_with_carry(s, p), UP, first_color(s, p), s->time_dead[slot], p->instance, p->id};
 #if REPORTS_IMPACTS
     if (channel->events == EVENT_IMPACT) {
         Impact impact;
@@ -52,17 +71,20 @@ SpawnPoint event_origin(const System *s, const EventChannel *channel, uint slot,
         EACH_IMPACT_FIELD(LOAD_IMPACT)
         SpawnPoint at_impact = {impact.position, impact.velocity, impact.normal, origin.color, impact.time_left,
                             p->instance, p->id, impact.collider};
+        at_impact.serial = step_number_for(s, slot, p, clock);
         return at_impact;
     }
 #endif
     if (channel->events == EVENT_DEATH) return origin;
     if (channel->events == EVENT_BIRTH) {
         origin.age = p->age == INFINITY ? 0.0f : max(p->age, 0.0f);
-        origin.position -= p->velocity * origin.age;
+        origin.position -= origin.velocity * origin.age;
         return origin;
     }
     Travel travel = travel_of(s, slot, p, clock);
-    float since_tick = max(travel.age - (floor(travel.age * channel->rate) - later) / channel->rate, 0.0f);
+    float tick = floor(travel.age * channel->rate) - later;
+    float since_tick = max(travel.age - tick / channel->rate, 0.0f);
+    origin.serial = convert_uint_sat(tick - 1.0f);
     origin.position -= travel.velocity * since_tick;
     origin.velocity = travel.velocity;
     origin.age = since_tick + travel.time_dead;
@@ -114,7 +136,10 @@ GROUP_KERNEL void list_events(SYSTEM_PARAMETERS, global const Ring *ring, Clock 
             uint count = first + get_local_id(0) < window.span ? event_count(&s, &channel, slot, &p, &clock) : 0;
             uint at = start + group_prefix(count, shared, &total);
             for (uint index = 0; index < count && at + index < end; index++) {
-                origins[at + index] = event_origin(&s, &channel, slot, &p, count - 1 - index, &clock);
+                SpawnPoint origin = event_origin(&s, &channel, slot, &p, count - 1 - index, &clock);
+                origin.slot = slot;
+                origin.window_id = window.first_id + offset;
+                origins[at + index] = origin;
             }
             // The bound on `first` ends the loop even if the two passes were ever to disagree.
             start = first + GROUP < (block + 1) * BLOCK ? start + total : end;

@@ -3,7 +3,7 @@
 
 #include "kernels/collide/contact.cl"
 
-// Straight ways that are followed within one step, two to a bounce. After them the particle waits.
+// The sweeps within one step, two to a bounce. After them the particle waits.
 #define MAX_SWEEPS 16
 
 // The first impact in a step. Resting and sliding are none.
@@ -46,7 +46,7 @@ void integrate_motion(Particle *p, ForceSum forces, float time) {
 // The forces halfway through the `time` that ends with the step.
 ForceSum forces_at_midpoint(const System *s, const Particle *p, float time, const Clock *clock) {
     Particle middle = *p;
-    middle.position += p->velocity * (0.5f * time);
+    middle.position += effective_velocity(s, p) * (0.5f * time);
 #if HAS_MUTUAL_GRAVITY
     // Its first half kick comes before the drift, which keeps the whole step symplectic.
     middle.position += in_plane(s, p->pull.xyz) * (0.25f * time * time);
@@ -95,7 +95,7 @@ void hold_until_step_end(const System *s, Particle *p, float3 carried, float tim
     }
 }
 
-// Flies `p` for `time`, from contact to contact. Every sweep is swept, so it never passes a surface:
+// Moves `p` for `time`, from contact to contact. All of the way is swept, so it never passes a surface:
 // once a hit is found, the approach to it is a sweep of its own.
 Impact integrate_with_collisions(const System *s, Particle *p, ForceSum forces, float time, float step) {
     Impact impact = {false};
@@ -157,13 +157,10 @@ Impact integrate_with_collisions(const System *s, Particle *p, ForceSum forces, 
     return impact;
 }
 
-// Moves `p` over the `time` that ends with the step. Its age is already that of the step's end.
-Impact move(const System *s, Particle *p, float time, const Clock *clock) {
+// Moves `p` by its velocity and `forces`, over the `time` that ends with a step of the length `step`.
+Impact move_under_forces(const System *s, Particle *p, ForceSum forces, float time, float step) {
     Impact impact = {false};
-    ForceSum forces = forces_at_midpoint(s, p, time, clock);
-    forces.acceleration = in_plane(s, forces.acceleration);
-    if (COLLIDER_COUNT > 0) impact = integrate_with_collisions(s, p, forces, time, clock->dt);
+    if (COLLIDER_COUNT > 0) impact = integrate_with_collisions(s, p, forces, time, step);
     else integrate_motion(p, forces, time);
-    flatten(s, p);
     return impact;
 }

@@ -19,6 +19,25 @@ float3 across_y(float turns) {
     return (float3)(cospi(2.0f * turns), 0.0f, -sinpi(2.0f * turns));
 }
 
+// The host defines EVEN_STEP as one of these. Each puts `u` at the step `index` of `count`.
+float4 even_step_around(float4 u, uint index, uint count) {
+    return (float4)(u.x, (float)index / count, u.zw);
+}
+
+// An arc has a step at each end.
+float4 even_step_along_arc(float4 u, uint index, uint count) {
+    return even_step_around(u, index, max(count - 1, 1u));
+}
+
+float4 even_step_along_line(float4 u, uint index, uint count) {
+    return (float4)(count > 1 ? (float)index / (count - 1) : 0.5f, u.yzw);
+}
+
+// A Fibonacci spiral: equal areas, each turned from the last by the golden angle.
+float4 even_step_over_sphere(float4 u, uint index, uint count) {
+    return (float4)((index + 0.5f) / count, (index * 0x9E3779B9u >> 8) * 0x1p-24f, u.zw);
+}
+
 Place place_at_point(const System *s, float4 u) {
     return place((float3)(0.0f), any_direction(u.xy));
 }
@@ -71,7 +90,8 @@ Place place_in_fading_disc(const System *s, float4 u) {
 Place place_in_ring(const System *s, float4 u) {
     float4 shape = s->settings->emitter.shape;
     float3 in_tube = across_y(u.w) * (0.5f * shape.y * sqrt(u.z));
-    return place(across_y(u.y) * (shape.x + in_tube.x) + UP * in_tube.z, across_y(u.y));
+    float3 outward = across_y(u.y * shape.z);
+    return place(outward * (shape.x + in_tube.x) + UP * in_tube.z, outward);
 }
 
 Place place_in_cone(const System *s, float4 u) {

@@ -1,7 +1,7 @@
 // A particle's state at birth.
 
 #include "generated/SpawnPoint.h"
-#include "kernels/particle/motion.cl"
+#include "kernels/particle/authored_motion.cl"
 #include "kernels/particle/stars.cl"
 
 // Kepler's ellipse whose semi-major axis is the distance from the attractor. Where the ellipses'
@@ -65,7 +65,7 @@ SpawnPoint on_path(float3 start, float3 middle, float3 end, float age, float ste
     SpawnPoint origin = {(float3)(0.0f), (float3)(0.0f), UP, (float4)(1.0f), age};
     if (HAS_PATH || IS_INSTANCED) {
         float3 chord = end - start, bow = 2.0f * ((middle - start) + (middle - end));
-        float back = IS_LOCAL ? 0.0f : age / step;
+        float back = IS_LOCAL || IS_ATTACHED ? 0.0f : age / step;
         origin.position = end - chord * back + bow * (back * (1.0f - back));
         origin.velocity = (chord - bow * (1.0f - 2.0f * back)) / step;
     }
@@ -77,13 +77,9 @@ float3 rotated(constant Emitter *emitter, float3 v) {
     return HAS_ROTATION ? emitter->rotation[0] * v.x + emitter->rotation[1] * v.y + emitter->rotation[2] * v.z : v;
 }
 
-// `v` in the origin's frame: that of its instance, or for an impact the nearest whose +y is the normal.
-float3 upright(const System *s, const SpawnPoint *origin, float3 v) {
-    if (!IS_BORN_OF_IMPACTS) {
-        if (!IS_INSTANCED) return v;
-        float4 turn = s->instances[origin->instance].rotation;
-        return v + 2.0f * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v);
-    }
+// `v` in the frame of the `source`. For an impact that is the nearest whose +y is the normal.
+float3 upright(const SpawnPoint *origin, const EmitterAnchor *source, float3 v) {
+    if (!IS_BORN_OF_IMPACTS) return IS_INSTANCED || INHERITS_ROTATION ? rotated_by_quaternion(source->rotation, v) : v;
     float3 halfway = direction_or(origin->up + UP, (float3)(1.0f, 0.0f, 0.0f));
     v *= (float3)(-1.0f, 1.0f, -1.0f);
     return 2.0f * dot(halfway, v) * halfway - v;
@@ -100,14 +96,22 @@ float3 thrown(const System *s, float3 axis, float2 u) {
 
 // The colour that a particle was born with.
 float4 first_color(const System *s, const Particle *p) {
-    return p->color * ramp_at(&s->settings->appearance.color, trait(s->key, p->id, TRAIT_COLOR));
+    return p->color * curve_value_at(s, &s->settings->appearance.color, trait(s->key, p->id, TRAIT_COLOR));
 }
 
-Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, float reach) {
+// In an instance with a seed, ids follow from it and not from what other instances have done.
+uint id_at_birth(const System *s, uint window_id, const SpawnPoint *origin) {
+    if (HAS_LATTICE || !instance_has_flag(s, origin->instance, INSTANCE_IS_SEEDED)) return window_id;
+    // A file's rows go by the id.
+    uint first = scramble(origin->id + 1) >> 1;
+    return first - first % s->settings->emitter.rows + origin->serial;
+}
+
+// `source` is the frame that the emitter is in: that of the instance, or of a parent particle.
+Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, const EmitterAnchor *source, float reach) {
     constant Emitter *emitter = &s->settings->emitter;
     uint2 key = s->key;
-    Particle p = particle_of(s, id);
-    p.instance = origin->instance;
+    Particle p = particle_of(s, id, origin->instance);
 
     // A clump's particles draw the same place. The square makes some clumps much richer than others.
     uint place_id = id;
@@ -115,7 +119,9 @@ Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, fl
         float u = random4(key, id, STREAM_CLUMP).x;
         place_id = (uint)(u * u * emitter->clumps);
     }
-    Place place = PLACE(s, random4(key, place_id, STREAM_PLACE));
+    float4 within_shape = random4(key, place_id, STREAM_PLACE);
+    if (HAS_EVEN_STEPS) within_shape = EVEN_STEP(within_shape, origin->serial % emitter->steps, emitter->steps);
+    Place place = PLACE(s, within_shape);
     if (HAS_LATTICE && id < emitter->lattice.count) place = place_in_lattice(s, id, random4(key, id, STREAM_PLACE));
     if (HAS_FILE) {
         place.position = vload3(0, file_row(s, emitter->positions, 3, id));
@@ -129,24 +135,31 @@ Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, fl
         position = reach == 1.0f ? place.position : emitter->position + offset * reach;
         outward = direction_or(offset, UP);
     }
-    p.position = origin->position + upright(s, origin, position);
+    p.position = origin->position + upright(origin, source, position) * source->scale;
     p.color = INHERITS_COLOR ? place.color * origin->color : place.color;
     if (FILE_HAS_VELOCITIES) p.velocity = rotated(emitter, vload3(0, file_row(s, emitter->velocities, 3, id)));
     if (HAS_STARS) p.velocity = rotated(emitter, star_velocity(s, &place, place_id));
     if (FILE_HAS_AGES) p.age = *file_row(s, emitter->ages, 1, id);
     // The attractor is relative to the instance.
-    float3 home = IS_INSTANCED && HAS_ORBIT ? s->instances[p.instance].position : (float3)(0.0f);
-    p.position -= home;
+    float3 home = IS_INSTANCED && HAS_ORBIT ? instance_position(s, p.instance) : (float3)(0.0f);
+    if (HAS_ORBIT || HAS_CLUMPS) p.position = (p.position - home) * (1.0f / source->scale);
     if (HAS_ORBIT) {
         float2 normal = gaussian2(random4(key, place_id, STREAM_CLUMP).zw);
         enter_orbit(s, &p, random4(key, place_id, STREAM_ORBIT), normal);
     }
     if (HAS_CLUMPS) scatter_in_clump(s, &p, place_id);
-    p.position += home;
+    if (HAS_ORBIT || HAS_CLUMPS) p.position = p.position * source->scale + home;
+    p.velocity *= source->scale;
 
     float4 u = random4(key, id, STREAM_THROW);
-    float3 axis = upright(s, origin, THROWS_OUTWARD ? outward : emitter->direction);
-    p.velocity += thrown(s, axis, u.xy) * between(emitter->speed, u.z) + origin->velocity * emitter->inherit_velocity;
+    float3 axis = upright(origin, source, THROWS_OUTWARD ? outward : emitter->direction);
+    float speed = between(emitter->speed, u.z) * source->scale;
+    p.velocity += thrown(s, axis, u.xy) * speed + origin->velocity * emitter->inherit_velocity;
+#if STORES_ANCHOR
+    p.anchor = emitter_anchor(s, *source);
+    p.anchor.outward = place.outward;
+#endif
+    p.velocity = within_max_speed(s, &p, p.velocity);
     flatten(s, &p);
     if (HAS_RELEASE) p.age -= time_held(s, p.position, u.w);
     return p;

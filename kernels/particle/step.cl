@@ -5,6 +5,9 @@
 #include "kernels/common/launch.cl"
 #include "kernels/particle/spawn.cl"
 
+// The `parent_slot` of an attached particle whose parent has died.
+#define NO_PARENT_SLOT UINT_MAX
+
 // What happened to a particle in this step, for its sub-emitters.
 #define EVENT_BIRTH 1u
 #define EVENT_DEATH 2u
@@ -12,8 +15,12 @@
 // It was born after its system's events were listed, so the next step lists these with its own.
 #define EVENT_DEFERRED 8u
 
-// Ends a life `time_dead` before the end of the step. `mean_velocity` is that of its last stretch.
-void mark_dead(const System *s, uint slot, float time_dead, float3 mean_velocity) {
+// Ends a life `time_dead` before the end of the step, at which it would have had this `age`.
+// `mean_velocity` is that of its last stretch.
+void mark_dead(const System *s, uint slot, float age, float time_dead, float3 mean_velocity) {
+#if REMEMBERS_DEATH
+    s->death_age[slot] = age - time_dead;
+#endif
 #if REPORTS_TRAVEL
     s->last_first_age[slot] = s->first_age[slot];
     s->last_vx[slot] = mean_velocity.x;
@@ -28,7 +35,7 @@ void mark_dead(const System *s, uint slot, float time_dead, float3 mean_velocity
 #endif
 }
 
-// Takes `p` through as much of the last `time` as it is free and alive for, and stores it.
+// Takes `p` through as much of the last `time` as it is free and alive for, and stores it. `clock` is its instance's.
 void step_particle(const System *s, uint slot, Particle *p, float time, uint events, const Clock *clock) {
     float time_dead = CAN_DIE && !is_alive(p) ? clamp(p->age - p->lifetime, 0.0f, time) : 0.0f;
     if (HAS_RELEASE || FILE_HAS_AGES) time = min(time, p->age);
@@ -40,9 +47,12 @@ void step_particle(const System *s, uint slot, Particle *p, float time, uint eve
 #endif
     store(s, slot, p);
     bool has_died = CAN_DIE && (impact.killed || !is_alive(p));
+#if DIES_WITH_PARENT
+    has_died |= s->parent_slot[slot] == NO_PARENT_SLOT;
+#endif
     if (has_died) {
         float since_death = time_dead + (impact.killed ? impact.time_left : 0.0f);
-        mark_dead(s, slot, since_death, time > since_death ? (p->position - start) / (time - since_death) : p->velocity);
+        mark_dead(s, slot, p->age, since_death, time > since_death ? (p->position - start) / (time - since_death) : p->velocity);
     }
 
 #if REPORTS_EVENTS
@@ -71,14 +81,14 @@ uint deferred_events(const System *s, uint slot, const Clock *clock) {
 INLINE bool advance_one(const System *s, uint slot, uint id, const Clock *clock) {
     Particle p = load(s, slot, id, clock);
     uint events = 0;
-    bool is_removed = false;
+    const Clock own_clock = instance_clock(s, p.instance, clock);
+    bool is_removed = instance_has_flag(s, p.instance, INSTANCE_IS_REMOVED);
 #if IS_INSTANCED
     // The row of a removed instance will be used again.
-    is_removed = s->instances[p.instance].is_removed;
     if (is_removed) s->first_age[slot] = INFINITY;
 #endif
 #if REPORTS_EVENTS
-    if (!is_removed) events = deferred_events(s, slot, clock);
+    if (!is_removed) events = deferred_events(s, slot, &own_clock);
     // One that dies now goes on to the place of its death, and keeps its slot for this step.
     if (p.age == INFINITY) {
         s->events[slot] = events;
@@ -89,9 +99,16 @@ INLINE bool advance_one(const System *s, uint slot, uint id, const Clock *clock)
 #endif
     if (IS_LOCAL) {
         constant float3 *travel = s->settings->emitter.travel;
-        p.position += IS_INSTANCED ? s->instances[p.instance].moved : travel[2] - travel[0];
+        float3 shift = IS_INSTANCED ? instance_displacement(s, p.instance) : travel[2] - travel[0];
+        p.position += shift;
+#if STORES_ANCHOR
+        p.anchor.position += shift;
+#endif
     }
-    step_particle(s, slot, &p, SOLVER_MOVES ? 0.0f : clock->dt, events, clock);
+#if IS_ATTACHED && !HAS_PARENT
+    carry_to_anchor(s, &p, emitter_anchor(s, root_anchor(s, p.instance)), clock);
+#endif
+    step_particle(s, slot, &p, SOLVER_MOVES ? 0.0f : own_clock.dt, events, &own_clock);
     return true;
 }
 
@@ -118,6 +135,7 @@ Ring advanced_ring(Ring ring, uint capacity, uint births, uint follows_advance) 
     ring.first_slot = (uint)(((ulong)ring.first_slot + dead + replaced) % capacity);
     ring.span = (uint)(wanted - replaced);
     ring.oldest_live = UINT_MAX;
+    ring.spawned = min(add_sat(follows_advance ? 0 : ring.spawned, births), ring.span);
     ring.replaced = add_sat(ring.replaced, replaced);
     return ring;
 }
@@ -131,19 +149,28 @@ kernel void drop_dead(global Ring *ring, uint capacity) {
     SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global Ring *next_ring, uint follows_advance
 
 // Fills the place in the window that has `later` places after it.
-void spawn_particle(const System *s, const Ring *window, uint later, const SpawnPoint *origin, float reach, uint events,
-                const Clock *clock) {
+void spawn_particle(const System *s, const Ring *window, uint later, const SpawnPoint *origin, const EmitterAnchor *source,
+                    float reach, uint events, const Clock *clock) {
     uint offset = window->span - 1 - later, slot = slot_at(s, window->first_slot, offset);
-    Particle p = initial_particle(s, window->first_id + offset, origin, reach);
+    const Clock own_clock = instance_clock(s, origin->instance, clock);
+    Particle p = initial_particle(s, id_at_birth(s, window->first_id + offset, origin), origin, source, reach);
     p.age += origin->age;
 #if STORES_AGE
-    s->birth_step[slot] = clock->step;
-    s->first_age[slot] = p.age;
+    s->birth_step[slot] = own_clock.step;
+    s->first_age[slot] = IS_INSTANCED ? p.age - instance_detail(s, p.instance)->time.fraction : p.age;
 #endif
 #if IS_INSTANCED
     s->instance[slot] = p.instance;
+    s->seeded_id[slot] = p.id;
 #endif
-    step_particle(s, slot, &p, origin->age, events, clock);
+#if IS_ATTACHED
+    p.anchor.velocity = origin->velocity * (own_clock.dt / clock->dt);
+#endif
+#if IS_ATTACHED && HAS_PARENT
+    s->parent_slot[slot] = origin->slot;
+    s->parent_id[slot] = origin->window_id;
+#endif
+    step_particle(s, slot, &p, origin->age, events, &own_clock);
 }
 
 #if !IS_INSTANCED
@@ -157,8 +184,11 @@ GROUP_KERNEL void emit(BIRTH_PARAMETERS, Batch batch, float3 shift, float reach)
         uint later = kept - 1 - index;
         constant float3 *travel = settings->emitter.travel;
         SpawnPoint origin = on_path(travel[0], travel[1], travel[2], batch.last_age + later * batch.interval, clock.dt);
+        EmitterAnchor source = root_anchor(&s, 0);
+        source.position = origin.position;
         origin.position += shift;
-        spawn_particle(&s, &window, later, &origin, reach, EVENT_BIRTH, &clock);
+        origin.serial = batch.first_serial + batch.count - 1 - later;
+        spawn_particle(&s, &window, later, &origin, &source, reach, EVENT_BIRTH, &clock);
     }
 }
 #endif

@@ -3,34 +3,8 @@
 // The arrays are a ring. `Ring` marks the window from the oldest live particle to the newest, in
 // which ids run in order, so that whatever can be derived from the id needs no storage.
 
-#include "generated/Clock.h"
-#include "generated/InstanceData.h"
-#include "generated/Particle.h"
 #include "generated/Ring.h"
-#include "generated/Settings.h"
-#include "kernels/common/random.cl"
-
-// What every kernel of a system gets. The host defines EACH_ARRAY.
-#define ARRAY_FIELD(type, name) global type *name;
-#define ARRAY_PARAMETER(type, name) global type *restrict name,
-#define ARRAY_VALUE(type, name) name,
-typedef struct {
-    EACH_ARRAY(ARRAY_FIELD)
-    constant Settings *settings;
-    // A copy of its key, so that what follows from that alone is worked out before a loop.
-    uint2 key;
-    // Tables from files. Settings hold the offsets.
-    global const float *tables;
-    // For a loaded effect, a row for each instance.
-    global const InstanceData *instances;
-    // A host's depth; see depth.cl.
-    global const float *collision_depth;
-} System;
-#define SYSTEM_PARAMETERS \
-    EACH_ARRAY(ARRAY_PARAMETER) constant Settings *settings, global const float *restrict tables, \
-        global const uchar *restrict instance_buffer, ulong instances_start, global const float *restrict collision_depth
-#define SYSTEM \
-    {EACH_ARRAY(ARRAY_VALUE) settings, settings->key, tables, (global const InstanceData *)(instance_buffer + instances_start), collision_depth}
+#include "kernels/particle/velocity.cl"
 
 uint slot_at(const System *s, uint first_slot, uint offset) {
     uint slot = first_slot + offset;
@@ -42,14 +16,15 @@ global const float *file_row(const System *s, uint column, uint width, uint id) 
     return s->tables + column + (size_t)(id % s->settings->emitter.rows) * width;
 }
 
-// A particle with only what its id gives.
-Particle particle_of(const System *s, uint id) {
+// A particle with only what its id and its instance give.
+Particle particle_of(const System *s, uint id, uint instance) {
     constant Emitter *emitter = &s->settings->emitter;
     Particle p = {0};
     p.id = id;
+    p.instance = instance;
     p.color = (float4)(1.0f);
     p.size = 1.0f;
-#define START_ATTRIBUTE(field, offset) p.field = s->tables[offset];
+#define START_ATTRIBUTE(field, offset) p.field = named_value_at(s, instance, offset);
     EACH_ATTRIBUTE(START_ATTRIBUTE)
     p.lifetime = HAS_LIFETIME ? between(emitter->lifetime, trait(s->key, id, TRAIT_LIFETIME)) : INFINITY;
     p.mass = FILE_HAS_MASSES ? *file_row(s, emitter->masses, 1, id)
@@ -62,9 +37,12 @@ bool is_alive(const Particle *p) {
     return p->age < p->lifetime * (1.0f - 4e-7f);
 }
 
-// Seconds since the end of the step in which the particle was born.
+// Seconds since the end of the step in which the particle was born. In a loaded effect, they are the instance's.
 float time_since_birth(const System *s, uint slot, const Clock *clock) {
-#if STORES_AGE
+#if IS_INSTANCED
+    global const InstanceTime *time = &instance_detail(s, s->instance[slot])->time;
+    return (clock->step + time->steps_gained - s->birth_step[slot]) * clock->dt + time->fraction;
+#elif STORES_AGE
     return (clock->step - s->birth_step[slot]) * clock->dt;
 #else
     return (clock->step - s->settings->emitter.first_step) * clock->dt;
@@ -73,7 +51,12 @@ float time_since_birth(const System *s, uint slot, const Clock *clock) {
 
 // Ages are counted in steps and not added up, so they do not drift.
 Particle load(const System *s, uint slot, uint id, const Clock *clock) {
-    Particle p = particle_of(s, id);
+    uint instance = 0;
+#if IS_INSTANCED
+    instance = s->instance[slot];
+    if (instance_has_flag(s, instance, INSTANCE_IS_SEEDED)) id = s->seeded_id[slot];
+#endif
+    Particle p = particle_of(s, id, instance);
     p.age = time_since_birth(s, slot, clock);
 #if STORES_AGE
     p.age += s->first_age[slot];
@@ -82,11 +65,14 @@ Particle load(const System *s, uint slot, uint id, const Clock *clock) {
     p.velocity = (float3)(s->vx[slot], s->vy[slot], s->vz[slot]);
 #define LOAD_EXTRA(field, array) p.field = s->array[slot];
     EACH_EXTRA(LOAD_EXTRA)
-#if IS_INSTANCED
-    p.instance = s->instance[slot];
-    if (s->instances[p.instance].is_removed) p.age = INFINITY;
+    if (instance_has_flag(s, instance, INSTANCE_IS_REMOVED)) p.age = INFINITY;
+    if (clock->lag > 0.0f) {
+        float lag = instance_clock(s, instance, clock).lag;
+        p.position -= effective_velocity(s, &p) * clamp(p.age, 0.0f, lag);
+#if IS_ATTACHED
+        p.position -= p.anchor.velocity * clock->lag;
 #endif
-    if (clock->lag > 0.0f) p.position -= p.velocity * clamp(p.age, 0.0f, clock->lag);
+    }
     return p;
 }
 

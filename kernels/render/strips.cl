@@ -6,8 +6,8 @@
 
 Sprite joint_of(const System *s, Sprite sprite, float3 direction, float along) {
     constant Appearance *appearance = &s->settings->appearance;
-    sprite.place.w *= ramp_at(&appearance->width_along, along).x;
-    sprite.color = faded(sprite.color * ramp_at(&appearance->color_along, along), ramp_at(&appearance->alpha_along, along).x);
+    sprite.place.w *= curve_value_at(s, &appearance->width_along, along).x;
+    sprite.color = faded(sprite.color * curve_value_at(s, &appearance->color_along, along), curve_value_at(s, &appearance->alpha_along, along).x);
     sprite.streak = (float4)(direction, along);
     return sprite;
 }

@@ -1,26 +1,18 @@
 //! The host's side of `kernels/particle/appearance.cl`.
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3};
 
+use super::curves::Ramp;
 use super::draw_mode::DrawMode;
+use super::tables::Tables;
 use super::variant::Variant;
+use crate::Result;
 use crate::files::PointCloud;
-use crate::scene::{Assets, Between, Blend, Curve, Gradient, MAX_KEYS, System};
+use crate::scene::{Assets, Between, Blend, Curve, Facing, Mode, System};
 
 const DEFAULT_SIZE: f32 = 0.05;
 
 crate::structure! {
-    /// A curve or a gradient: its first value, and what each segment adds to it.
-    #[derive(Default)]
-    pub(crate) struct Ramp {
-        pub first: Vec4,
-        pub segments: u32,
-        pub starts: [f32; MAX_KEYS],
-        /// One over each segment's width.
-        pub slopes: [f32; MAX_KEYS],
-        pub rises: [Vec4; MAX_KEYS],
-    }
-
     pub(crate) struct Appearance {
         pub size: Vec2,
         /// What `--scale` has multiplied the size by.
@@ -33,6 +25,8 @@ crate::structure! {
         /// In radians, and radians a second.
         pub rotation: Vec2,
         pub spin: Vec2,
+        /// What they turn a particle about, among its own axes.
+        pub roll_axis: Vec3,
         pub speed_range: Vec2,
         /// A flipbook's frames, and how many of them a particle may start at.
         pub frames: f32,
@@ -59,37 +53,14 @@ impl Appearance {
     }
 }
 
-impl Ramp {
-    fn new(keys: Vec<(f32, Vec4)>) -> Self {
-        let mut ramp =
-            Self { first: keys.first().map_or(Vec4::ONE, |key| key.1), ..Self::default() };
-        for (index, [(start, from), (end, to)]) in keys.array_windows().enumerate() {
-            ramp.starts[index] = *start;
-            ramp.slopes[index] = 1.0 / (end - start).max(1e-20);
-            ramp.rises[index] = to - from;
-            ramp.segments += 1;
-        }
-        ramp
-    }
-
-    pub fn of_gradient(gradient: Option<&Gradient>) -> Self {
-        let keys = gradient.into_iter().flat_map(|gradient| &gradient.0);
-        Self::new(keys.map(|(at, color)| (*at, color.0.into())).collect())
-    }
-
-    pub fn of_curve(curve: Option<&Curve>) -> Self {
-        let keys = curve.into_iter().flat_map(|curve| &curve.0);
-        Self::new(keys.map(|&(at, value)| (at, Vec4::splat(value))).collect())
-    }
-}
-
 /// `scale` is what the particle count was multiplied by.
 pub(super) fn describe(
     system: &System,
     assets: &Assets,
     scale: f64,
     variant: &mut Variant,
-) -> Appearance {
+    tables: &mut Tables,
+) -> Result<Appearance> {
     let (draw, mode) = (&system.draw, DrawMode::of(&system.draw));
     variant.define("HAS_COLOR_OVER_LIFE", draw.color_over_life.is_some());
     variant.define("HAS_ALPHA_OVER_LIFE", draw.alpha_over_life.is_some());
@@ -108,7 +79,7 @@ pub(super) fn describe(
     let size = draw.size.unwrap_or_else(|| Between::from(for_fluid.unwrap_or_else(default_size)));
     let for_fluid = system.fluid().map(|_| 1.0 / f64::from(system.distance_at_scale(scale)));
     let shrinking = for_fluid.unwrap_or((mode.shrinkage)(scale));
-    Appearance {
+    Ok(Appearance {
         size: Vec2::from(size) / shrinking as f32,
         growth: 1.0 / shrinking as f32,
         intensity: draw.intensity,
@@ -117,21 +88,30 @@ pub(super) fn describe(
         fade_in: draw.fade_in,
         rotation: Vec2::from(draw.rotation).map(f32::to_radians),
         spin: Vec2::from(draw.spin).map(f32::to_radians),
+        roll_axis: roll_axis(system),
         speed_range: draw.speed_range.into(),
         frames,
         first_frames: if flipbook.random_start { frames } else { 1.0 },
         frames_per_second: flipbook.rate.unwrap_or(0.0),
         frames_per_life: if flipbook.rate.is_some() { 0.0 } else { frames_per_life },
         trail_seconds: draw.trail.seconds,
-        color: Ramp::of_gradient(Some(&draw.color)),
-        color_over_life: Ramp::of_gradient(draw.color_over_life.as_ref()),
-        alpha_over_life: Ramp::of_curve(draw.alpha_over_life.as_ref()),
-        size_over_life: Ramp::of_curve(draw.size_over_life.as_ref()),
-        spin_over_life: Ramp::of_curve(draw.spin_over_life.as_ref()),
-        color_by_speed: Ramp::of_gradient(draw.color_by_speed.as_ref()),
-        width_along: Ramp::of_curve(draw.trail.width.as_ref()),
-        color_along: Ramp::of_gradient(draw.trail.color.as_ref()),
-        alpha_along: Ramp::of_curve(draw.trail.alpha.as_ref().or(fading.as_ref())),
+        color: Ramp::of_gradient(Some(&draw.color), tables)?,
+        color_over_life: Ramp::of_gradient(draw.color_over_life.as_ref(), tables)?,
+        alpha_over_life: Ramp::of_curve(draw.alpha_over_life.as_ref(), tables)?,
+        size_over_life: Ramp::of_curve(draw.size_over_life.as_ref(), tables)?,
+        spin_over_life: Ramp::of_curve(draw.spin_over_life.as_ref(), tables)?,
+        color_by_speed: Ramp::of_gradient(draw.color_by_speed.as_ref(), tables)?,
+        width_along: Ramp::of_curve(draw.trail.width.as_ref(), tables)?,
+        color_along: Ramp::of_gradient(draw.trail.color.as_ref(), tables)?,
+        alpha_along: Ramp::of_curve(draw.trail.alpha.as_ref().or(fading.as_ref()), tables)?,
+    })
+}
+
+fn roll_axis(System { draw, .. }: &System) -> Vec3 {
+    match (draw.facing, draw.mode == Mode::Mesh) {
+        (Facing::Flat, _) | (Facing::Upright, true) => Vec3::from(draw.axis).normalize(),
+        (Facing::Velocity, _) | (Facing::Camera, true) => Vec3::Y,
+        (Facing::Camera | Facing::Upright, false) => Vec3::Z,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
+use super::anchor::EmitterAnchor;
 use super::structs::Clock;
 use super::tables::Tables;
 use super::variant::Variant;
@@ -9,12 +10,13 @@ use crate::Result;
 use crate::layout::{Data, Struct, Type};
 use crate::scene::{Assets, Named, System};
 
+/// The scene's rules have checked these names.
 fn fields(named: &Named) -> impl Iterator<Item = (String, Type)> {
     named.iter().map(|(name, value)| (name.clone(), value.data_type()))
 }
 
 /// `Particle`, with the system's attributes.
-pub(super) fn particle_layout(system: &System, has_pull: bool) -> Result<Struct> {
+pub(super) fn particle_layout(system: &System, has_pull: bool, has_anchor: bool) -> Struct {
     let own = [
         ("position", Vec3::data_type()),
         ("velocity", Vec3::data_type()),
@@ -27,8 +29,9 @@ pub(super) fn particle_layout(system: &System, has_pull: bool) -> Result<Struct>
         ("instance", u32::data_type()),
     ];
     let own = own.into_iter().chain(has_pull.then(|| ("pull", Vec4::data_type())));
+    let own = own.chain(has_anchor.then(|| ("anchor", EmitterAnchor::data_type())));
     let own = own.map(|(name, data_type)| (name.to_owned(), data_type));
-    Struct::new("Particle", own.chain(fields(&system.attributes)))
+    Struct::unchecked("Particle", own.chain(fields(&system.attributes)))
 }
 
 /// Each float of `named`, as the field's name and component.
@@ -53,10 +56,15 @@ pub(super) fn extra_floats(system: &System, is_born_colored: bool) -> Vec<String
     floats
 }
 
-/// Where the parameter `name` is in the tables.
-pub(crate) fn parameter_offset(system: &System, name: &str) -> usize {
-    let before = system.parameters.iter().take_while(|(other, _)| *other != name);
-    system.attributes.iter().chain(before).map(|(_, value)| value.0.len()).sum()
+/// Where the attribute or the parameter `name` is in the tables.
+pub(crate) fn named_value_offset(system: &System, name: &str) -> usize {
+    let all = system.attributes.iter().chain(&system.parameters);
+    all.take_while(|(other, _)| *other != name).map(|(_, value)| value.0.len()).sum()
+}
+
+/// The floats in a system's attributes and parameters.
+pub(super) fn named_value_count(system: &System) -> usize {
+    system.attributes.values().chain(system.parameters.values()).map(|value| value.0.len()).sum()
 }
 
 /// Puts the values first in `tables`, where the generated code looks for them.
@@ -80,21 +88,22 @@ pub(super) fn describe(
     variant.define("HAS_CUSTOM_FORCE", !assets.custom.forces.is_empty());
     variant.reserve_names(system.attributes.keys().chain(system.parameters.keys()));
     variant.include("generated/user_code.h");
-    add_user_code(system, assets, variant)
+    add_user_code(system, assets, variant);
+    Ok(())
 }
 
 /// Adds the user's files, each between macros that give its functions names of their own.
-fn add_user_code(system: &System, assets: &Assets, variant: &mut Variant) -> Result<()> {
+fn add_user_code(system: &System, assets: &Assets, variant: &mut Variant) {
     const HEADER: &str = "user_code";
     let custom = &assets.custom;
     if custom.forces.is_empty() && custom.update.is_none() {
         variant.generate(HEADER, "");
-        return Ok(());
+        return;
     }
     let clock = Clock::layout();
     let own = clock.fields().iter().filter(|field| field.name != "lag");
     let own = own.map(|field| (field.name.clone(), field.data_type.clone()));
-    variant.declare([Struct::new("Frame", own.chain(fields(&system.parameters)))?]);
+    variant.declare([Struct::unchecked("Frame", own.chain(fields(&system.parameters)))]);
     variant.generate(HEADER, "#include \"kernels/particle/user_code.cl\"");
 
     // A file that serves twice, as a force and as the update, is compiled once.
@@ -121,11 +130,10 @@ fn add_user_code(system: &System, assets: &Assets, variant: &mut Variant) -> Res
         let wrapper = format!(
             "#pragma clang diagnostic error \"-Wimplicit-function-declaration\"\n\
              {signature}, const Clock *clock) {{\n    \
-                 const Frame frame = user_frame_of(s, clock);\n    \
+                 const Frame frame = user_frame_of(s, p, clock);\n    \
                  {call}_{number}(p, &frame);\n\
              }}"
         );
         variant.generate_as(HEADER, &format!("the call of {}", code.name), wrapper);
     }
-    Ok(())
 }

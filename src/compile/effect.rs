@@ -1,6 +1,7 @@
 //! The systems of one scene, compiled.
 
 use super::animation::Animation;
+use super::custom::named_value_count;
 use super::draw_mode::{DrawMode, DrawOrder};
 use super::emitter_graph::EmitterGraph;
 use super::system::CompiledSystem;
@@ -26,6 +27,8 @@ pub(crate) struct CompiledEffect {
     pub lineage_seconds: f64,
     /// The `systems` have their animated keys at their peaks, until this poses them.
     pub animation: Option<Animation>,
+    /// The floats in the attributes and the parameters of all systems.
+    pub named_values: usize,
 }
 
 impl CompiledEffect {
@@ -36,7 +39,15 @@ impl CompiledEffect {
         let mut systems: Vec<_> = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
         let (emission_seconds, lineage_seconds) = graph.seconds_of_an_instance();
         let animation = Animation::new(&graph, assets, &mut systems);
-        Ok(Self { systems, order: graph.order, emission_seconds, lineage_seconds, animation })
+        let named_values = scene.system.iter().map(named_value_count).sum();
+        Ok(Self {
+            systems,
+            order: graph.order,
+            emission_seconds,
+            lineage_seconds,
+            animation,
+            named_values,
+        })
     }
 
     /// Refuses a scene with a key that does not work in a loaded effect.
@@ -55,10 +66,15 @@ fn obstacle_to_instancing(
     system: &System,
     most_instances: u32,
 ) -> Option<(&'static str, &'static str)> {
-    if system.emit.path.is_some() && system.emit.space == Space::Local {
+    if system.emit.path.is_some() && system.emit.space != Space::World {
         Some((
             "emit.space",
-            "in a loaded effect, local particles follow their instance and not a `path`; use `World::move_to`",
+            "in a loaded effect, local and attached particles follow their instance and not a `path`; use `World::move_to`",
+        ))
+    } else if system.target.path.is_some() {
+        Some((
+            "target.path",
+            "in a loaded effect, each instance has its own target; use `World::aim_at`",
         ))
     } else if matches!(system.interaction, Some(Interaction::Smoke(_))) {
         Some((

@@ -1,6 +1,6 @@
 //! The host's side of `kernels/particle/spawn.cl`.
 
-use glam::{DVec3, EulerRot, Mat3, Vec2, Vec3, Vec4};
+use glam::{DVec3, EulerRot, Mat3, Quat, Vec2, Vec3, Vec4};
 
 use super::emitter_graph::EmitterGraph;
 use super::lattice::Lattice;
@@ -16,12 +16,15 @@ crate::structure! {
     pub(crate) struct Emitter {
         pub position: Vec3,
         pub rotation: Mat3,
+        /// The same as a quaternion.
+        pub orientation: Vec4,
         /// The path's offsets at the start, the middle and the end of the step.
         pub travel: [Vec3; 3],
         /// The shape's measures; see `shapes.rs`.
         pub shape: Vec4,
         pub shape_end: Vec3,
         pub lattice: Lattice,
+        pub steps: u32,
         /// The offset of the shape's triangles or pixels in the tables, and their number.
         pub items: u32,
         pub item_count: u32,
@@ -66,9 +69,15 @@ crate::structure! {
         pub age: f32,
         /// The row of the instance, in a loaded effect.
         pub instance: u32,
-        /// For an event, the particle's id and the index of the collider that it struck.
+        /// For an event, the particle's id and the index of the collider that it struck. Otherwise
+        /// `id` is the instance's seed.
         pub id: u32,
         pub collider: u32,
+        /// How many came from the same emitter or parent before it.
+        pub serial: u32,
+        /// For an event, where the particle is stored, and its id in its system's window.
+        pub slot: u32,
+        pub window_id: u32,
     }
 }
 
@@ -85,6 +94,7 @@ pub(super) fn describe(
     let emit = &system.emit;
     let from = emit.from.as_ref();
     variant.define("HAS_ROTATION", emit.rotation != [0.0; 3]);
+    variant.define("HAS_EVEN_STEPS", emit.steps.is_some());
     variant.define("HAS_PATH", emit.path.is_some());
     variant.define("IS_LOCAL", emit.space == Space::Local);
     variant.define("THROWS_OUTWARD", emit.outward);
@@ -113,11 +123,15 @@ pub(super) fn describe(
     let position = |point: DVec3| {
         if is_placed { transform.apply(point) } else { point - transform.pivot }.as_vec3()
     };
+    let (orientation, direction) =
+        (Quat::from_euler(EulerRot::ZYX, z, y, x), Vec3::from(emit.direction).normalize());
     Ok(Emitter {
         position: emit.position.into(),
         rotation: Mat3::from_euler(EulerRot::ZYX, z, y, x),
         inherit_velocity: emit.inherit_velocity,
-        direction: Vec3::from(emit.direction).normalize(),
+        orientation: orientation.into(),
+        steps: emit.steps.unwrap_or(1),
+        direction: if emit.rotate_direction { orientation * direction } else { direction },
         cone_height: 2.0 * (emit.spread.to_radians() / 2.0).sin().powi(2),
         speed: emit.speed.into(),
         lifetime: emit.lifetime.map_or(Vec2::ZERO, Vec2::from),

@@ -34,12 +34,6 @@ pub(super) struct EmitterGraph<'a> {
     pub order: Vec<usize>,
 }
 
-/// The longest time for which a particle holds its slot.
-fn longest_life(system: &System) -> f64 {
-    let held = system.emit.release.as_ref().map_or(0.0, |release| release.time.max);
-    (system.emit.lifetime.map_or(f32::INFINITY, |lifetime| lifetime.max) + held).into()
-}
-
 impl<'a> EmitterGraph<'a> {
     /// `step` is the length of a step.
     pub fn new(
@@ -107,19 +101,29 @@ impl<'a> EmitterGraph<'a> {
         self.parents.is_in_cycle(index)
     }
 
+    /// The longest time for which a particle holds its slot.
+    fn longest_life(&self, index: usize) -> f64 {
+        let emit = &self.scene.system[index].emit;
+        let held = emit.release.as_ref().map_or(0.0, |release| release.time.max);
+        let own = f64::from(emit.lifetime.map_or(f32::INFINITY, |lifetime| lifetime.max) + held);
+        match self.parents.0[index].filter(|_| emit.dies_with_parent()) {
+            Some(parent) => own.min(self.longest_life(parent) + self.step),
+            None => own,
+        }
+    }
+
+    /// The sub-emitters of a system.
+    pub fn children(&self, index: usize) -> impl Iterator<Item = &'a System> {
+        let systems = self.scene.system.iter().zip(&self.parents.0);
+        systems.filter(move |(_, parent)| **parent == Some(index)).map(|(child, _)| child)
+    }
+
     /// What a system has to record, for its sub-emitters and for the program.
     pub fn reported_events(&self, index: usize) -> Vec<Trigger> {
-        let children = self
-            .scene
-            .system
-            .iter()
-            .zip(&self.parents.0)
-            .filter(|(_, parent)| **parent == Some(index));
         let to_host = self.scene.system[index].report.iter().map(|&kind| kind.into());
-        children
-            .filter_map(|(child, _)| Some(child.emit.from.as_ref()?.on))
-            .chain(to_host)
-            .collect()
+        let to_children =
+            self.children(index).filter_map(|child| Some(child.emit.from.as_ref()?.on));
+        to_children.chain(to_host).collect()
     }
 
     /// The seconds from an instance's start to its last own birth, and from a birth to the death
@@ -128,7 +132,7 @@ impl<'a> EmitterGraph<'a> {
         let lineage = |index| {
             let life = |index: usize| match self.is_in_cycle(index) {
                 true => f64::INFINITY,
-                false => longest_life(&self.scene.system[index]) + self.step,
+                false => self.longest_life(index) + self.step,
             };
             self.parents.line(index).into_iter().map(life).sum()
         };
@@ -139,7 +143,7 @@ impl<'a> EmitterGraph<'a> {
     /// A system's capacity, and whether its births may need more.
     pub fn capacity(&self, index: usize) -> (u64, bool) {
         let (system, node) = (&self.scene.system[index], &self.nodes[index]);
-        let life = longest_life(system);
+        let life = self.longest_life(index);
         let from_events = match self.is_in_cycle(index) {
             true => CYCLE_CAPACITY,
             false => self
@@ -173,7 +177,7 @@ impl<'a> EmitterGraph<'a> {
                     + self.sub_emitted_within(parent, seconds)
             }
         };
-        let (node, life) = (&self.nodes[index], longest_life(&self.scene.system[parent]));
+        let (node, life) = (&self.nodes[index], self.longest_life(parent));
         let parents = born_within(if from.on == Trigger::Birth { seconds } else { seconds + life });
         let each = match from.on {
             Trigger::Birth | Trigger::Death => 1.0,

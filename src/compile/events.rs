@@ -1,6 +1,7 @@
 //! What a system records of its events, and the channels that take them to sub-emitters and to the program.
 
 use super::emitter_graph::EmitterGraph;
+use super::instances::MAX_TIME_SCALE;
 use super::variant::Variant;
 use crate::scene::Trigger;
 
@@ -48,7 +49,9 @@ impl EventChannel {
         let child = &graph.nodes[index];
         // The events that a parent defers are listed with those of its next step.
         let steps_listed = if graph.closes_cycle(parent) { 2.0 } else { 1.0 };
-        let ticks = ((child.rate * graph.step * steps_listed).ceil() + 1.0).min(MOST_EACH);
+        let fastest = graph.most_instances.map_or(1.0, |_| f64::from(MAX_TIME_SCALE));
+        let ticks =
+            ((child.rate * graph.step * fastest * steps_listed).ceil() + 1.0).min(MOST_EACH);
         let most_each = if from.on == Trigger::Travel { ticks } else { 1.0 };
         let [parents, children] = [parent, index].map(|index| graph.capacity(index).0);
         let most_events =

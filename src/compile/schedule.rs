@@ -22,6 +22,63 @@ crate::structure! {
         /// The seconds from the last birth to the end of the step.
         pub last_age: f32,
         pub interval: f32,
+        /// How many births its emitter has given before it.
+        pub first_serial: u32,
+    }
+}
+
+impl Batch {
+    pub fn new(count: u32, last_age: f32, interval: f32) -> Self {
+        Self { count, last_age, interval, first_serial: 0 }
+    }
+
+    /// Whether it is of `rate` or `per_distance`, and not a burst.
+    pub fn is_flow(&self) -> bool {
+        self.interval > 0.0
+    }
+}
+
+/// A step's start and end, in steps since an emitter's time 0. An instance's clock may run at any speed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct StepSpan {
+    pub from: f64,
+    pub to: f64,
+}
+
+impl StepSpan {
+    /// The world's step with this number.
+    pub fn of(step: i64) -> Self {
+        Self { from: (step - 1) as f64, to: step as f64 }
+    }
+}
+
+/// What one emitter carries from step to step.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct EmitterState {
+    /// The fraction of a birth that it has gained by moving.
+    travelled: f64,
+    /// The fraction of a birth that thinning has rounded away.
+    rounded_away: f32,
+    births: u32,
+}
+
+impl EmitterState {
+    /// Numbers a `share` of the births of `batch`, unless that leaves none.
+    #[inline]
+    pub fn emit(&mut self, mut batch: Batch, share: f32) -> Option<Batch> {
+        if share < 1.0 {
+            let wanted = batch.count as f32 * share + self.rounded_away;
+            let count = ((wanted + 0.5) as u32).min(batch.count);
+            self.rounded_away = wanted - count as f32;
+            if count == 0 {
+                return None;
+            }
+            batch.interval *= batch.count as f32 / count as f32;
+            batch.count = count;
+        }
+        batch.first_serial = self.births;
+        self.births = self.births.wrapping_add(batch.count);
+        Some(batch)
     }
 }
 
@@ -99,8 +156,10 @@ impl Schedule {
     }
 
     /// The mean of a track over a step, by Gauss's two-point rule, which is exact for cubics.
-    fn mean_in(&self, step: i64, (track, scale): &(Track, f64)) -> f64 {
-        let at = |offset: f64| track.at((step as f64 - 0.5 + offset) * self.step).x.max(0.0);
+    fn mean_in(&self, StepSpan { from, to }: StepSpan, (track, scale): &(Track, f64)) -> f64 {
+        let at = |offset: f64| {
+            track.at((from.midpoint(to) + offset * (to - from)) * self.step).x.max(0.0)
+        };
         let offset = 0.5 / 3f64.sqrt();
         // Rounding must not leave a whole count just short.
         (at(-offset) + at(offset)) / 2.0 * scale * (1.0 + 1e-9)
@@ -112,8 +171,13 @@ impl Schedule {
     }
 
     /// The start, the middle and the end of a step, in seconds since frame 0.
-    pub fn instants_of(&self, step: i64) -> [f64; 3] {
-        [1.0, 0.5, 0.0].map(|back| (step as f64 - back) * self.step)
+    pub fn instants_of(&self, StepSpan { from, to }: StepSpan) -> [f64; 3] {
+        [from, from.midpoint(to), to].map(|steps| steps * self.step)
+    }
+
+    /// Whether it never gives a birth, as for most sub-emitters.
+    pub fn is_empty(&self) -> bool {
+        self.rate + self.per_distance == 0.0 && self.rate_track.is_none() && self.bursts.is_empty()
     }
 
     /// The seconds from time 0 to the last birth, which may be infinite.
@@ -159,34 +223,30 @@ impl Schedule {
     }
 
     /// The births by an animated rate, and by distance in a step in which the emitter goes the way
-    /// `travel`. They follow the timed ones. `travelled` carries the fraction of a birth from each
-    /// step to the next.
+    /// `travel`. They follow the timed ones.
     #[inline]
     pub fn distance_batch(
         &self,
-        step: i64,
+        span: StepSpan,
         travel: impl FnOnce() -> [Vec3; 3],
-        travelled: &mut f64,
+        EmitterState { travelled, .. }: &mut EmitterState,
     ) -> Option<Batch> {
         if self.per_distance <= 0.0 && self.rate_track.is_none() {
             return None;
         }
         let travel = travel();
         let distance = f64::from(travel[0].distance(travel[1]) + travel[1].distance(travel[2]));
-        let middle = (step as f64 - 0.5) * self.step - self.start;
+        let middle = span.from.midpoint(span.to) * self.step - self.start;
         let is_flowing = middle >= 0.0 && middle % self.repeat < self.duration;
-        let mean = |track: &Option<_>| track.as_ref().map(|track| self.mean_in(step, track));
+        let mean = |track: &Option<_>| track.as_ref().map(|track| self.mean_in(span, track));
         let by_distance = distance * mean(&self.per_distance_track).unwrap_or(self.per_distance);
-        let by_time = self.step * mean(&self.rate_track).unwrap_or(0.0);
+        let seconds = (span.to - span.from) * self.step;
+        let by_time = seconds * mean(&self.rate_track).unwrap_or(0.0);
         let gain = if is_flowing { by_distance + by_time } else { 0.0 };
         let (count, left) = ((*travelled + gain).floor(), (*travelled + gain).fract());
         *travelled = left;
-        let interval = self.step / gain;
-        (count > 0.0).then_some(Batch {
-            count: count as u32,
-            last_age: (left * interval) as f32,
-            interval: interval as f32,
-        })
+        let interval = seconds / gain;
+        (count > 0.0).then_some(Batch::new(count as u32, (left * interval) as f32, interval as f32))
     }
 
     /// An upper bound on the births within any span of `seconds`.
@@ -205,16 +265,15 @@ impl Schedule {
         flow + self.bursts.iter().map(burst).sum::<f64>()
     }
 
-    /// The births in the step that ends at `step` times its length, in order.
-    pub fn timed_batches(&self, step: i64, mut visit: impl FnMut(Batch)) {
-        let end = step as f64 * self.step - self.start;
-        let [from, to] =
-            [step - 1, step].map(|step| (step as f64 + SLACK) * self.step - self.start);
+    /// The births within a step, in order.
+    pub fn timed_batches(&self, span: StepSpan, mut visit: impl FnMut(Batch)) {
+        let end = span.to * self.step - self.start;
+        let [from, to] = [span.from, span.to].map(|steps| (steps + SLACK) * self.step - self.start);
         let mut add = |count: f64, last_birth: f64, interval: f64| {
             let age = end - last_birth;
             let last_age = if age < SLACK * self.step { 0.0 } else { age as f32 };
             if count > 0.0 {
-                visit(Batch { count: count as u32, last_age, interval: interval as f32 });
+                visit(Batch::new(count as u32, last_age, interval as f32));
             }
         };
         if to < 0.0 {
@@ -265,7 +324,7 @@ mod tests {
 
     fn batches(schedule: &Schedule, step: i64) -> Vec<Batch> {
         let mut batches = Vec::new();
-        schedule.timed_batches(step, |batch| batches.push(batch));
+        schedule.timed_batches(StepSpan::of(step), |batch| batches.push(batch));
         batches
     }
 

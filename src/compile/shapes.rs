@@ -38,7 +38,7 @@ pub(super) fn describe(
             (place, Vec4::new(disc.inner_radius, disc.radius, disc.falloff.unwrap_or(0.0), 0.0))
         }
         Some(Shape::Ring(ring)) => {
-            ("place_in_ring", Vec4::new(ring.radius, ring.thickness, 0.0, 0.0))
+            ("place_in_ring", Vec4::new(ring.radius, ring.thickness, ring.arc / 360.0, 0.0))
         }
         Some(Shape::Cone(cone)) => ("place_in_cone", Vec4::new(cone.radius, cone.height, 0.0, 0.0)),
         Some(Shape::Plummer(sphere)) => ("place_in_plummer", stars::plummer_measures(sphere)),
@@ -61,7 +61,20 @@ pub(super) fn describe(
         }
     };
     variant.define("PLACE", place);
+    variant.define("EVEN_STEP", even_step(shape));
     Ok(ShapeNumbers { measures, items: tables.add(items)?, ..numbers })
+}
+
+/// The function that finds a shape's even steps, if it has them.
+fn even_step(shape: Option<&Shape>) -> &'static str {
+    match shape {
+        Some(Shape::Ring(ring)) if ring.arc < 360.0 => "even_step_along_arc",
+        Some(Shape::Ring(_) | Shape::Disc(_) | Shape::Cone(_)) => "even_step_around",
+        Some(Shape::Line(_)) => "even_step_along_line",
+        None
+        | Some(Shape::Point(_) | Shape::Sphere(_) | Shape::Box(_) | Shape::Mesh(_))
+        | Some(Shape::Image(_) | Shape::Plummer(_) | Shape::Galaxy(_)) => "even_step_over_sphere",
+    }
 }
 
 fn triangles(mesh: &Mesh, scale: f32) -> impl Iterator<Item = f32> {

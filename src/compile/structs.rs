@@ -6,7 +6,7 @@ use super::appearance::Appearance;
 use super::colliders::Collider;
 use super::emitter::Emitter;
 use super::forces::Force;
-use super::schedule::Batch;
+use super::motion::AuthoredMotion;
 use crate::scene::{MAX_COLLIDERS, MAX_FORCES};
 
 crate::structure! {
@@ -22,7 +22,10 @@ crate::structure! {
         /// The pointer's position and radius, and its acceleration.
         pub pointer: Vec4,
         pub pointer_pull: f32,
+        /// Where its attributes and parameters start, among an instance's own values.
+        pub first_instance_value: u32,
         pub emitter: Emitter,
+        pub motion: AuthoredMotion,
         pub appearance: Appearance,
         pub forces: [Force; MAX_FORCES],
         pub colliders: [Collider; MAX_COLLIDERS],
@@ -50,25 +53,8 @@ crate::structure! {
         pub oldest_live: u32,
         /// How many places births have taken for want of capacity.
         pub replaced: u32,
-    }
-
-    /// An instance, as kernels see it.
-    pub(crate) struct InstanceData {
-        pub position: Vec3,
-        /// How far it has moved in this step.
-        pub moved: Vec3,
-        /// A quaternion.
-        pub rotation: Vec4,
-        pub tint: Vec4,
-        pub is_removed: u32,
-    }
-
-    /// One instance's batch, among all those of a step.
-    pub(crate) struct InstanceBatch {
-        pub batch: Batch,
-        /// The births in this batch and those before it.
-        pub end: u32,
-        pub instance: u32,
+        /// How many of the newest have been born since the last `advance`.
+        pub spawned: u32,
     }
 
     /// One place in the window, on its way to the host.

@@ -2,16 +2,18 @@
 
 use glam::{UVec2, Vec3, Vec4};
 
+use super::anchor::Hierarchy;
 use super::draw_mode::DrawMode;
 use super::emitter::{self, SpawnPoint};
 use super::emitter_graph::EmitterGraph;
 use super::events::{self, EventChannel};
+use super::instances::{InstanceBatch, InstanceData, InstanceDetail};
 use super::schedule::{Batch, Schedule};
-use super::structs::{Clock, InstanceBatch, InstanceData, Record, Ring, Settings};
+use super::structs::{Clock, Record, Ring, Settings};
 use super::tables::Tables;
 use super::variant::Variant;
 use super::vertices::{self, HistoryRing};
-use super::{appearance, colliders, custom, forces};
+use super::{appearance, colliders, custom, forces, motion};
 use crate::Result;
 use crate::scene::{Animate, Assets, Coupling, Interaction, System, Track};
 
@@ -39,6 +41,7 @@ pub(crate) struct Structure {
     pub can_die: bool,
     /// Whether its particles can be killed, or have events that something listens to.
     pub records_contacts: bool,
+    pub hierarchy: Hierarchy,
     /// For a sub-emitter.
     pub parent: Option<ParentLink>,
     /// For trails.
@@ -80,9 +83,12 @@ impl CompiledSystem {
         let (mut kernels, mut tables) = (Variant::default(), Tables::default());
         let mut settings = settings(graph, index, assets, &mut kernels, &mut tables)?;
         settings.capacity = capacity.min(Self::MAX_CAPACITY) as u32;
+        kernels.define("HAS_LONG_CURVES", tables.has_curves());
+        let hierarchy = Hierarchy::of(graph, index);
+        hierarchy.describe(graph, index, &mut kernels);
         let StorageLayout { arrays, can_die } =
-            describe_storage(graph, index, assets, &mut kernels);
-        add_kernels(graph, index, &mut kernels)?;
+            describe_storage(graph, index, assets, hierarchy, &mut kernels);
+        add_kernels(graph, index, hierarchy, &mut kernels);
 
         let has_history = DrawMode::of(&system.draw).has_history;
         let history = has_history.then(|| HistoryRing::new(&system.draw.trail, graph.step as f32));
@@ -105,6 +111,7 @@ impl CompiledSystem {
                 can_die,
                 records_contacts: colliders::can_kill(system)
                     || !graph.reported_events(index).is_empty(),
+                hierarchy,
                 parent,
                 history,
             },
@@ -151,7 +158,9 @@ pub(super) fn settings(
     let (system, node) = (&graph.scene.system[index], &graph.nodes[index]);
     // A user's code comes first, where it sees only what `user_code.cl` includes.
     custom::describe(system, assets, kernels, tables)?;
+    let earlier_values = graph.scene.system[..index].iter().map(custom::named_value_count);
     Ok(Settings {
+        first_instance_value: earlier_values.sum::<usize>() as u32,
         key: random_key(graph.scene.seed, &system.name_at(index)),
         scene_seed: (graph.scene.seed ^ graph.scene.seed >> 32) as u32,
         capacity: 0,
@@ -159,9 +168,10 @@ pub(super) fn settings(
         pointer: Vec4::ZERO,
         pointer_pull: 0.0,
         emitter: emitter::describe(graph, index, assets, kernels, tables)?,
-        appearance: appearance::describe(system, assets, node.scale, kernels),
+        appearance: appearance::describe(system, assets, node.scale, kernels, tables)?,
         forces: forces::describe(system, assets, kernels, tables)?,
         colliders: colliders::describe(system, assets, kernels, tables)?,
+        motion: motion::describe(system, kernels, tables)?,
     })
 }
 
@@ -192,11 +202,16 @@ fn describe_storage(
     graph: &EmitterGraph,
     index: usize,
     assets: &Assets,
+    hierarchy: Hierarchy,
     variant: &mut Variant,
 ) -> StorageLayout {
     let (system, events) = (&graph.scene.system[index], graph.reported_events(index));
     let (emit, is_instanced) = (&system.emit, graph.most_instances.is_some());
-    let can_be_killed = colliders::can_kill(system) || system.update.is_some() || is_instanced;
+    let can_be_killed = colliders::can_kill(system)
+        || system.update.is_some()
+        || system.homing.is_some()
+        || emit.dies_with_parent()
+        || is_instanced;
     let can_die = emit.lifetime.is_some() || can_be_killed;
     let stores_age = !graph.nodes[index].schedule.is_one_instant()
         || emit.release.is_some()
@@ -210,7 +225,15 @@ fn describe_storage(
     if stores_age {
         arrays.extend([("uint", "birth_step".into()), ("float", "first_age".into())]);
     }
-    arrays.extend(is_instanced.then(|| ("uint", "instance".into())));
+    let optional = [
+        ("uint", "instance", is_instanced),
+        ("uint", "seeded_id", is_instanced),
+        ("uint", "parent_slot", hierarchy.follows_parents),
+        ("uint", "parent_id", hierarchy.follows_parents),
+        ("float", "death_age", hierarchy.exports_poses),
+    ];
+    let used = optional.into_iter().filter(|(.., is_used)| *is_used);
+    arrays.extend(used.map(|(kind, name, _)| (kind, name.to_owned())));
     arrays.extend(events::describe_parent(&events, variant));
 
     let inherits_color = emit.from.as_ref().is_some_and(|from| from.inherit_color);
@@ -229,18 +252,20 @@ fn describe_storage(
     if has_pull(system) {
         extras.extend(["pull.x", "pull.y", "pull.z", "pull.w"].map(String::from));
     }
+    extras.extend(hierarchy.stored_floats());
     let extra_arrays: Vec<_> = (0..extras.len()).map(|index| format!("extra{index}")).collect();
     arrays.extend(extra_arrays.iter().map(|name| ("float", name.clone())));
 
     variant.list("EACH_EXTRA", extras.iter().zip(&extra_arrays));
     variant.list("EACH_ARRAY", arrays.iter().cloned());
     variant.define("IS_INSTANCED", is_instanced);
+    variant.define("REMEMBERS_DEATH", hierarchy.exports_poses);
     variant.define("CAN_DIE", can_die);
     variant.define("STORES_AGE", stores_age);
     StorageLayout { arrays: arrays.len(), can_die }
 }
 
-fn add_kernels(graph: &EmitterGraph, index: usize, variant: &mut Variant) -> Result<()> {
+fn add_kernels(graph: &EmitterGraph, index: usize, hierarchy: Hierarchy, variant: &mut Variant) {
     let system = &graph.scene.system[index];
     variant.define("CLOSES_CYCLE", graph.closes_cycle(index));
     variant.define("HAS_PULL", has_pull(system));
@@ -256,15 +281,17 @@ fn add_kernels(graph: &EmitterGraph, index: usize, variant: &mut Variant) -> Res
         Batch::layout(),
         SpawnPoint::layout(),
         InstanceData::layout(),
+        InstanceDetail::layout(),
         InstanceBatch::layout(),
         Record::layout(),
         EventChannel::layout(),
-        custom::particle_layout(system, has_pull(system))?,
+        custom::particle_layout(system, has_pull(system), hierarchy.stores_anchor),
     ]);
     let files = [
         ("kernels/particle/step.cl", true),
         ("kernels/particle/inspect.cl", true),
         ("kernels/particle/list_events.cl", !graph.reported_events(index).is_empty()),
+        ("kernels/particle/export_poses.cl", hierarchy.exports_poses),
         ("kernels/particle/sub_emitter.cl", system.emit.from.is_some()),
         ("kernels/particle/instances.cl", graph.most_instances.is_some()),
     ];
@@ -272,5 +299,4 @@ fn add_kernels(graph: &EmitterGraph, index: usize, variant: &mut Variant) -> Res
         variant.include(path);
     }
     vertices::add_kernels(system, variant);
-    Ok(())
 }

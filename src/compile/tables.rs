@@ -14,6 +14,7 @@ pub(crate) struct Tables {
     parts: Vec<Range<usize>>,
     /// While they are filled again, the number of parts so far. Only short ones are then kept.
     refilled: Option<usize>,
+    has_curves: bool,
 }
 
 impl Tables {
@@ -41,6 +42,16 @@ impl Tables {
         Ok(offset)
     }
 
+    /// The same for the rows of a long curve.
+    pub fn add_curve(&mut self, rows: Vec<f32>) -> Result<u32> {
+        self.has_curves = true;
+        self.add(rows)
+    }
+
+    pub fn has_curves(&self) -> bool {
+        self.has_curves
+    }
+
     pub fn values(&self) -> &[f32] {
         &self.values
     }
@@ -51,7 +62,12 @@ impl Tables {
 
     /// Tables with the same layout, to be given the same parts in the same order.
     pub(super) fn refill(&self) -> Self {
-        Self { values: Vec::new(), parts: self.parts.clone(), refilled: Some(0) }
+        Self {
+            values: Vec::new(),
+            parts: self.parts.clone(),
+            refilled: Some(0),
+            has_curves: self.has_curves,
+        }
     }
 
     /// What a [`refill`](Self::refill) with the same values holds.

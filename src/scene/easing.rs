@@ -76,6 +76,11 @@ words! {
     }
 }
 
+/// How far straight pieces may be from an easing, as a share of the way between its two keys.
+const TOLERANCE: f32 = 1e-3;
+/// The places that are tried as the ends of those pieces. The bounces fall on them.
+const SAMPLES: usize = 22 * 48;
+
 impl Easing {
     /// The share of the way that is covered at the share `time` of the time. It is 0 up to 0, and 1 from 1 on.
     ///
@@ -130,6 +135,41 @@ impl Easing {
             Self::InOutBounce => ease_both(bounce),
         }
     }
+
+    /// All of them, as a file spells them.
+    pub(super) fn names() -> Vec<String> {
+        let schema = schemars::schema_for!(Self).to_value();
+        let words = schema["oneOf"].as_array().into_iter().flatten();
+        words.filter_map(|word| Some(word["const"].as_str()?.to_owned())).collect()
+    }
+
+    /// The corners of a line of straight pieces that follows the easing, as times and shares of
+    /// the way. Its ends, (0, 0) and (1, 1), are left out.
+    pub(super) fn corners(self) -> Vec<(f32, f32)> {
+        if self == Self::Step {
+            return vec![(1.0, 0.0)];
+        }
+        let times = (0..=SAMPLES).map(|index| index as f32 / SAMPLES as f32);
+        let samples: Vec<_> = times.map(|time| (time, self.at(time))).collect();
+        let mut corners = Vec::new();
+        add_corners(&samples, &mut corners);
+        corners
+    }
+}
+
+/// Simplifies a line (Douglas and Peucker), by the distance in value.
+fn add_corners(line: &[(f32, f32)], corners: &mut Vec<(f32, f32)>) {
+    let [(start, from), .., (end, to)] = *line else { return };
+    let error = |index: usize| {
+        let (time, value) = line[index];
+        (value - from - (to - from) * (time - start) / (end - start)).abs()
+    };
+    let worst = (1..line.len() - 1).max_by(|&a, &b| error(a).total_cmp(&error(b)));
+    if let Some(worst) = worst.filter(|&index| error(index) > TOLERANCE) {
+        add_corners(&line[..=worst], corners);
+        corners.push(line[worst]);
+        add_corners(&line[worst..], corners);
+    }
 }
 
 fn sine(time: f32) -> f32 {
@@ -170,6 +210,13 @@ fn bounce(time: f32) -> f32 {
 mod tests {
     use super::*;
 
+    fn all() -> Vec<Easing> {
+        Easing::names()
+            .into_iter()
+            .map(|name| serde_json::from_value(name.into()).unwrap())
+            .collect()
+    }
+
     #[test]
     fn easings_have_their_known_values() {
         let known = [
@@ -187,6 +234,21 @@ mod tests {
         ];
         for (easing, time, share) in known {
             assert!((easing.at(time) - share).abs() < 1e-4, "{easing:?}: {}", easing.at(time));
+        }
+    }
+
+    #[test]
+    fn straight_pieces_follow_each_easing_from_0_to_1() {
+        for easing in all().into_iter().filter(|&easing| easing != Easing::Step) {
+            assert!(easing.at(1e-6).abs() < 2e-3 && (easing.at(1.0 - 1e-6) - 1.0).abs() < 2e-3);
+            let line = [vec![(0.0, 0.0)], easing.corners(), vec![(1.0, 1.0)]].concat();
+            assert!(line.len() < 128, "{easing:?} takes {} keys", line.len());
+            // A circle is vertical at one end, where no piece is short enough.
+            let pieces = line.array_windows().filter(|[a, b]| (b.0 - a.0) * SAMPLES as f32 > 1.5);
+            for [(start, from), (end, to)] in pieces {
+                let error = easing.at(start.midpoint(*end)) - from.midpoint(*to);
+                assert!(error.abs() < 1.5 * TOLERANCE, "{easing:?} is off by {error} at {start}");
+            }
         }
     }
 }

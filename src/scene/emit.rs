@@ -6,7 +6,7 @@ use super::check::{
     Checked, Limits, NOT_NEGATIVE, POSITIVE, SHARE, at_most, has_direction, require,
 };
 use super::table::{table, words};
-use super::{Between, Parent, Path, Shape};
+use super::{Between, Parent, Path, Shape, Trigger};
 
 /// Anything that repeats is at least this many seconds apart, which bounds the work in a step.
 const PERIOD: Limits = Limits(0.001, 1e9);
@@ -17,10 +17,14 @@ table! {
     pub struct Emit {
         /// Where they are born, around `position`. The default is a point.
         shape: Option<Shape> = None,
+        /// Spawns particles at this many even steps in turn, and not at random: around a ring, disc or cone, along a line, or over a sphere.
+        steps: Option<u32> = None => Limits(1.0, 16e6),
         /// The emitter's place.
         position: [f32; 3] = [0.0; 3],
         /// Turns the shape or the file by these degrees about x, then y, then z.
         rotation: [f32; 3] = [0.0; 3] => Limits(-360.0, 360.0),
+        /// Makes `rotation` turn `direction` too.
+        rotate_direction: bool = false,
         /// Moves the emitter.
         path: Option<Path> = None,
         /// Whether particles stay where they are born, or move along with the emitter.
@@ -39,6 +43,8 @@ table! {
         bursts: Vec<Burst> = Vec::new(),
         /// The spawn rate over distance: particles for each world unit that the emitter moves, along its `path` or with its instance.
         per_distance: f64 = 0.0 => NOT_NEGATIVE,
+        /// In a loaded effect, spawning falls from all to none between these distances from the camera.
+        thin_with_distance: Option<[f32; 2]> = None => NOT_NEGATIVE,
         /// Makes it a sub-emitter, which spawns from the particles of another system.
         from: Option<Parent> = None,
         /// The seconds before the emitter starts.
@@ -128,10 +134,89 @@ words! {
         World,
         /// They move along with the emitter.
         Local,
+        /// They move, turn and grow with the emitter: with its instance, or with their parent particle.
+        Attached,
     }
 }
 
+impl Emit {
+    pub(crate) fn inherits_rotation(&self) -> bool {
+        let by_default = self.space == Space::Attached;
+        self.from.as_ref().is_some_and(|from| from.inherit_rotation.unwrap_or(by_default))
+    }
+
+    pub(crate) fn inherits_scale(&self) -> bool {
+        self.from.as_ref().is_some_and(|from| from.inherit_scale)
+    }
+
+    pub(crate) fn dies_with_parent(&self) -> bool {
+        self.space == Space::Attached && self.from.as_ref().is_some_and(|from| !from.outlive_parent)
+    }
+
+    /// Whether it needs more of its parents than their events tell.
+    pub(crate) fn reads_parent_poses(&self) -> bool {
+        let is_attached = self.from.is_some() && self.space == Space::Attached;
+        is_attached || self.inherits_rotation() || self.inherits_scale()
+    }
+
+    /// Whether it has births that do not come from a parent.
+    fn has_own_births(&self) -> bool {
+        self.rate + self.per_distance > 0.0 || self.burst > 0 || !self.bursts.is_empty()
+    }
+}
+
+fn steps_rules(emit: &Emit) -> Checked {
+    use Shape::{Cone, Disc, Line, Point, Ring, Sphere};
+    let has_steps = matches!(
+        emit.shape,
+        None | Some(Point(_) | Sphere(_) | Disc(_) | Ring(_) | Cone(_) | Line(_))
+    );
+    let problem = "needs a `shape` that is a ring, disc, cone, line, sphere or point";
+    require(has_steps && emit.file.is_none(), "steps", problem)?;
+    require(
+        emit.clumps.is_none(),
+        "steps",
+        "cannot go with `clumps`, which are at random; remove one",
+    )
+}
+
+fn parent_rules(emit: &Emit, from: &Parent) -> Checked {
+    let is_attached = emit.space == Space::Attached;
+    let problem = "is \"attached\", which needs a living parent; use `on = \"birth\"` or `on = \"travel\"` in `from`";
+    require(!is_attached || matches!(from.on, Trigger::Birth | Trigger::Travel), "space", problem)?;
+    let problem = "needs `space = \"attached\"`; other particles always outlive their parents";
+    require(is_attached || !from.outlive_parent, "from.outlive_parent", problem)?;
+    let problem =
+        "cannot go with `on = \"collision\"`, where the surface turns the emitter; remove it";
+    require(
+        from.on != Trigger::Collision || !emit.inherits_rotation(),
+        "from.inherit_rotation",
+        problem,
+    )?;
+    let problem = "is \"attached\", and only what `from` spawns has a parent; move `rate` and the bursts to another system";
+    require(!is_attached || !emit.has_own_births(), "space", problem)?;
+    let problem =
+        "would not move particles that are attached to a parent; give it to the parent's system";
+    require(!is_attached || emit.path.is_none(), "path", problem)?;
+    let problem = "does not thin what `from` spawns; give it to the parent's system";
+    require(
+        emit.thin_with_distance.is_none() || emit.has_own_births(),
+        "thin_with_distance",
+        problem,
+    )
+}
+
 fn emit_rules(emit: &Emit) -> Checked {
+    if emit.steps.is_some() {
+        steps_rules(emit)?;
+    }
+    if let Some(from) = &emit.from {
+        parent_rules(emit, from)?;
+    }
+    let is_rising = emit.thin_with_distance.is_none_or(|[near, far]| near < far);
+    require(is_rising, "thin_with_distance", "must be [near, far], and they must differ")?;
+    let problem = "has no `direction` to turn, since `outward` replaces it; remove one";
+    require(!(emit.rotate_direction && emit.outward), "rotate_direction", problem)?;
     has_direction(emit.direction, "direction")?;
     at_most(&emit.bursts, 256, "bursts")?;
     let has_file = emit.file.is_some();

@@ -1,6 +1,10 @@
 //! `[[system.force]]`: what accelerates particles.
 
+mod homing;
+
 use std::path::PathBuf;
+
+pub use homing::{Homing, Target};
 
 use super::Curve;
 use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, has_direction};

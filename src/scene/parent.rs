@@ -20,6 +20,12 @@ table! {
         chance: f32 = 1.0 => SHARE,
         /// Multiplies the colour by the one that the parent was born with.
         inherit_color: bool = false,
+        /// Turns the shape, `position` and `direction` as the parent is turned. The default is to do so where `space` is "attached".
+        inherit_rotation: Option<bool> = None,
+        /// Multiplies lengths and sizes by the parent's `size_over_life`.
+        inherit_scale: bool = false,
+        /// Lets attached particles live on when their parent dies.
+        outlive_parent: bool = false,
     }
 }
 
@@ -30,7 +36,7 @@ words! {
         Birth,
         /// Its lifetime ends, or it is killed.
         Death,
-        /// It strikes a collider. The shape and `direction` are turned so that +y is the surface's normal.
+        /// It strikes a collider, or arrives at its target. The shape and `direction` are turned so that +y is the surface's normal.
         Collision,
         /// It is on its way, up to the instant of its death.
         Travel,
@@ -105,15 +111,29 @@ pub(super) fn rules(scene: &Scene) -> Checked {
     let names = scene.system_names();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     for (index, (system, parent)) in scene.system.iter().zip(scene.parents().0).enumerate() {
+        let holders = [
+            Some(index).filter(|_| system.needs_anchor()),
+            parent.filter(|_| system.emit.reads_parent_poses()),
+        ];
+        for holder in holders.into_iter().flatten() {
+            let is_free = !scene.system[holder].attributes.contains_key("anchor");
+            let problem = "is a field that these particles keep their emitter's frame in; choose another name";
+            require(is_free, format!("system.{holder}.attributes.anchor"), problem)?;
+        }
         let Some(from) = &system.emit.from else { continue };
         let key = |name: &str| format!("system.{index}.emit.from.{name}");
         let problem =
             format!("{:?} is not in the scene; {}", from.system, suggest(&from.system, &names));
         require(parent.is_some(), key("system"), problem)?;
-        let collides = parent.is_some_and(|parent| !scene.system[parent].collider.is_empty());
+        let collides = parent
+            .map(|parent| &scene.system[parent])
+            .is_some_and(|parent| !parent.collider.is_empty() || parent.homing.is_some());
         let problem =
             format!("is \"collision\", and {:?} has no collider; give it one", from.system);
         require(from.on != Trigger::Collision || collides, key("on"), problem)?;
+        let problem = "descends from itself, so it cannot be attached or inherit rotation or scale; use another system";
+        let is_sound = !system.emit.reads_parent_poses() || !scene.parents().is_in_cycle(index);
+        require(is_sound, key("system"), problem)?;
     }
     Ok(())
 }

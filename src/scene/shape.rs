@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::check::{Checked, NOT_NEGATIVE, POSITIVE, require};
+use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, require};
 use super::table::{table, typed_tables};
 use super::{GalaxyShape, PlummerShape};
 
@@ -69,6 +69,8 @@ table! {
         radius: f32 = 1.0 => NOT_NEGATIVE,
         /// The diameter of the tube that the ring is made of.
         thickness: f32 = 0.0 => NOT_NEGATIVE,
+        /// The degrees of it that are used, anticlockwise from +x as seen from above.
+        arc: f32 = 360.0 => Limits(0.0, 360.0),
     }
 
     /// A cone that opens along +y from its tip.

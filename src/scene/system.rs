@@ -5,10 +5,11 @@ pub(super) mod nbody;
 
 use std::path::PathBuf;
 
-use super::check::{Checked, POSITIVE, at_most, has_direction, require};
+use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, at_most, has_direction, require};
 use super::table::table;
 use super::{
-    Attractor, Collider, Draw, Emit, Force, Interaction, MAX_COLLIDERS, MAX_FORCES, Named, Report,
+    Attractor, Between, Collider, Curve, Draw, Emit, Force, Homing, Interaction, MAX_COLLIDERS,
+    MAX_FORCES, Named, Report, Space, Target,
 };
 
 table! {
@@ -24,6 +25,20 @@ table! {
         emit: Emit = Emit::default(),
         /// What accelerates them.
         force: Vec<Force> = Vec::new(),
+        /// Multiplies how far the velocity moves a particle, from birth to death.
+        speed_over_life: Option<Curve> = None => NOT_NEGATIVE,
+        /// The most that throws and forces can bring a particle's speed to.
+        max_speed: Option<f32> = None => NOT_NEGATIVE,
+        /// Carries particles around `orbital_axis` through their emitter, in degrees a second anticlockwise.
+        orbital_velocity: Option<Between> = None => Limits(-1e6, 1e6),
+        /// The axis of `orbital_velocity`, which turns with the emitter.
+        orbital_axis: [f32; 3] = [0.0, 1.0, 0.0],
+        /// Carries particles away from their emitter at this speed. Less than 0 draws them in.
+        radial_velocity: Option<Between> = None,
+        /// Steers particles towards `target`.
+        homing: Option<Homing> = None,
+        /// The point that homing particles chase.
+        target: Target = Target::default(),
         /// How they act on each other.
         interaction: Option<Interaction> = None,
         /// What they bounce off.
@@ -50,6 +65,17 @@ impl System {
         self.name.clone().unwrap_or_else(|| super::default_system_name(index))
     }
 
+    pub(crate) fn has_orbital_motion(&self) -> bool {
+        self.orbital_velocity.is_some() || self.radial_velocity.is_some()
+    }
+
+    /// Whether its own keys make each particle keep the frame of its emitter. Children may too.
+    pub(crate) fn needs_anchor(&self) -> bool {
+        self.emit.space == Space::Attached
+            || self.emit.inherits_scale()
+            || self.has_orbital_motion()
+    }
+
     /// What `emit.orbit` goes around.
     pub(crate) fn first_attractor(&self) -> Option<&Attractor> {
         self.force.iter().find_map(|force| match force {
@@ -59,7 +85,33 @@ impl System {
     }
 }
 
+fn motion_rules(system: &System) -> Checked {
+    let homing_curve = system.homing.as_ref().is_some_and(|homing| homing.over_life.is_some());
+    for (key, is_given) in
+        [("speed_over_life", system.speed_over_life.is_some()), ("homing.over_life", homing_curve)]
+    {
+        require(!is_given || system.emit.lifetime.is_some(), key, "needs a `lifetime` in `emit`")?;
+    }
+    let authored = [
+        ("speed_over_life", system.speed_over_life.is_some()),
+        ("max_speed", system.max_speed.is_some()),
+        ("orbital_velocity", system.orbital_velocity.is_some()),
+        ("radial_velocity", system.radial_velocity.is_some()),
+        ("homing", system.homing.is_some()),
+    ];
+    for (key, is_given) in authored {
+        let problem = "cannot move a fluid, whose solver does that; use a force";
+        require(!is_given || system.fluid().is_none(), key, problem)?;
+    }
+    has_direction(system.orbital_axis, "orbital_axis")?;
+    let is_used = system.orbital_velocity.is_some() || system.orbital_axis == [0.0, 1.0, 0.0];
+    require(is_used, "orbital_axis", "needs an `orbital_velocity`")?;
+    let is_used = system.homing.is_some() || system.target == Target::default();
+    require(is_used, "target", "needs `homing`; for a spring, use a force of type \"target\"")
+}
+
 fn system_rules(system: &System) -> Checked {
+    motion_rules(system)?;
     at_most(&system.force, MAX_FORCES, "force")?;
     at_most(&system.collider, MAX_COLLIDERS, "collider")?;
     system.plane.map_or(Ok(()), |normal| has_direction(normal, "plane"))?;

@@ -8,12 +8,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value, json};
 
 use super::check::{Check, Checked, KeyError, Limits, NOT_NEGATIVE, SHARE, typed};
+use super::easing::Easing;
 use super::node::excerpt;
+use super::read::suggest;
 use crate::files::srgb_to_linear;
 use crate::{Error, Place};
 
-/// The most keys in a curve or a gradient.
-pub(crate) const MAX_KEYS: usize = 16;
+/// The most keys in a curve or a gradient, with those that its easings add.
+pub(crate) const MAX_KEYS: usize = 512;
 
 /// A number that varies from particle to particle: `2`, or `[1, 3]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,10 +32,13 @@ pub struct Between {
 pub struct Color(pub [f32; 4]);
 
 /// A number along a way from 0 to 1: one number, evenly spaced numbers, or `[[at, number], ...]`.
+///
+/// A file's `{ keys = ..., easing = ... }` is read as the keys of straight pieces that follow the [`Easing`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve(pub Vec<(f32, f32)>);
 
 /// A colour along a way from 0 to 1: one colour, evenly spaced colours, or `[[at, colour], ...]`.
+/// It takes easings as a [`Curve`] does.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient(pub Vec<(f32, Color)>);
 
@@ -128,6 +133,68 @@ fn keys<T>(value: &Value, item: fn(&Value) -> Option<T>) -> Option<Vec<(f32, T)>
     even.collect::<Option<_>>().or_else(|| placed.collect())
 }
 
+/// Keys, or a table of `keys` and their `easing`. `None` is a value that is neither.
+fn eased_keys<T: Copy>(
+    value: &Value,
+    item: fn(&Value) -> Option<T>,
+    mix: fn(T, T, f32) -> T,
+) -> Option<Result<Vec<(f32, T)>, String>> {
+    let Some(table) = value.as_object() else { return keys(value, item).map(Ok) };
+    if let Some(key) = table.keys().find(|key| !["keys", "easing"].contains(&key.as_str())) {
+        let advice = suggest(key, &["keys", "easing"]);
+        return Some(Err(format!("has an unknown key `{}`; {advice}", excerpt(key))));
+    }
+    let keys = keys(table.get("keys")?, item)?;
+    if keys.len() > MAX_KEYS {
+        return Some(Ok(keys));
+    }
+    let easings = easings(table.get("easing"), keys.len().saturating_sub(1));
+    Some(easings.map(|easings| {
+        let mut eased = Vec::from_iter(keys.first().copied());
+        for (&[(start, from), (end, to)], easing) in keys.array_windows().zip(easings) {
+            // Rounding must not put a corner past the next key.
+            let place = |time: f32| (start + (end - start) * time).min(end);
+            let corners = easing.corners().into_iter();
+            eased.extend(corners.map(|(time, share)| (place(time), mix(from, to, share))));
+            eased.push((end, to));
+        }
+        eased
+    }))
+}
+
+/// One for each of the `gaps` between keys.
+fn easings(value: Option<&Value>, gaps: usize) -> Result<Vec<Easing>, String> {
+    let named = |value: &Value| {
+        let word = value.as_str().unwrap_or_default();
+        serde_json::from_value(json!(word.to_lowercase())).map_err(|_| {
+            let (names, given) = (Easing::names(), as_typed(value));
+            let advice = suggest(word, &Vec::from_iter(names.iter().map(String::as_str)));
+            format!("has an unknown easing {}; {advice}", excerpt(&given))
+        })
+    };
+    match value {
+        None => Ok(vec![Easing::Linear; gaps]),
+        Some(Value::Array(words)) if words.len() == gaps => words.iter().map(named).collect(),
+        Some(Value::Array(words)) => Err(format!(
+            "has {} easings; give one, or one for each of the {gaps} gaps between its keys",
+            words.len()
+        )),
+        Some(word) => Ok(vec![named(word)?; gaps]),
+    }
+}
+
+fn mix_numbers(from: f32, to: f32, share: f32) -> f32 {
+    let mixed = from + (to - from) * share;
+    // Only an easing that overshoots may leave the range of its keys, and rounding may not.
+    if (0.0..=1.0).contains(&share) { mixed.clamp(from.min(to), from.max(to)) } else { mixed }
+}
+
+/// An easing that overshoots stops at what a colour can be.
+fn mix_colors(Color(from): Color, Color(to): Color, share: f32) -> Color {
+    let [r, g, b, a] = [0, 1, 2, 3].map(|part| mix_numbers(from[part], to[part], share).max(0.0));
+    Color([r, g, b, a.min(1.0)])
+}
+
 fn between(value: &Value) -> Option<Between> {
     match numbers(value).as_deref() {
         Some(&[min, max]) => Some(Between { min, max }),
@@ -167,7 +234,16 @@ fn keys_schema(item: Value) -> Value {
     let placed = json!({"type": "array", "prefixItems": [{"type": "number"}, item], "minItems": 2, "maxItems": 2});
     let list =
         |of: &Value| json!({"type": "array", "items": of, "minItems": 1, "maxItems": MAX_KEYS});
-    json!([item, list(&item), list(&placed)])
+    let plain = [item.clone(), list(&item), list(&placed)];
+    let word = json!({"type": "string", "enum": Easing::names()});
+    let easing = json!({"anyOf": [word, {"type": "array", "items": word}]});
+    let eased = json!({
+        "type": "object",
+        "properties": {"keys": {"anyOf": plain}, "easing": easing},
+        "required": ["keys"],
+        "additionalProperties": false,
+    });
+    plain.into_iter().chain([eased]).collect()
 }
 
 fn numbers_schema(least: usize, most: usize) -> Value {
@@ -184,7 +260,8 @@ macro_rules! spelling {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let value = Value::deserialize(deserializer)?;
                 let wrong = || format!("must be {}, and is {}", $wanted, excerpt(&as_typed(&value)));
-                $read(&value).ok_or_else(|| de::Error::custom(wrong()))
+                let read: Option<Result<Self, String>> = $read(&value);
+                read.unwrap_or_else(|| Err(wrong())).map_err(de::Error::custom)
             }
         }
 
@@ -208,23 +285,23 @@ macro_rules! spelling {
 
 spelling! {
     Between: "a number or [min, max]",
-        read between,
+        read |value| between(value).map(Ok),
         write |Between { min, max }| if min == max { short(min) } else { json!([short(min), short(max)]) },
         schema json!([{"type": "number"}, numbers_schema(2, 2)]);
     Color: "a colour such as \"#ff8800\" or [1, 0.25, 0]",
-        read color,
+        read |value| color(value).map(Ok),
         write color_value,
         schema color_schema();
     Numbers: "a number, a list of 2 to 4 numbers, or a colour such as \"#ff8800\"",
-        read |value| number(value).map(|only| vec![only]).or(numbers(value)).or(color(value).map(|color| color.0.into())).map(Numbers),
+        read |value| number(value).map(|only| vec![only]).or(numbers(value)).or(color(value).map(|color| color.0.into())).map(Numbers).map(Ok),
         write |Numbers(parts): Numbers| parts.into_iter().map(short).collect::<Value>(),
         schema json!([{"type": "number"}, numbers_schema(1, 4), {"type": "string", "format": "color"}]);
     Curve: "a number, a list of numbers, or a list of [at, number]",
-        read |value| keys(value, number).map(Curve),
+        read |value| Some(eased_keys(value, number, mix_numbers)?.map(Curve)),
         write |Curve(keys): Curve| keys_value(&keys, short),
         schema keys_schema(json!({"type": "number"}));
     Gradient: "a colour such as \"#ff8800\", a list of colours, or a list of [at, colour]",
-        read |value| keys(value, color).map(Gradient),
+        read |value| Some(eased_keys(value, color, mix_colors)?.map(Gradient)),
         write |Gradient(keys): Gradient| keys_value(&keys, color_value),
         schema keys_schema(json!({"anyOf": color_schema()}));
 }
@@ -261,7 +338,7 @@ impl Check for Color {
 fn check_keys<T: Check>(keys: &[(f32, T)], limits: Limits) -> Checked {
     if !(1..=MAX_KEYS).contains(&keys.len()) {
         return Err(KeyError::new(format!(
-            "must have 1 to {MAX_KEYS} keys, and has {}",
+            "must have 1 to {MAX_KEYS} keys, with those that easings add, and has {}",
             keys.len()
         )));
     }
@@ -273,7 +350,17 @@ fn check_keys<T: Check>(keys: &[(f32, T)], limits: Limits) -> Checked {
 
 impl Check for Curve {
     fn check(&self, limits: Limits) -> Checked {
-        check_keys(&self.0, limits)
+        check_keys(&self.0, limits).map_err(|mut error| {
+            // A wrong value that is not at either end of a long curve is most likely an easing's.
+            let mut ends = [self.0.first(), self.0.last()].into_iter().flatten();
+            if self.0.len() > 8
+                && error.problem.starts_with("must be")
+                && ends.all(|key| key.1.check(limits).is_ok())
+            {
+                error.problem += "; `back` and `elastic` easings go beyond their keys";
+            }
+            error
+        })
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use glam::Vec3;
+
 use super::animator::Animator;
 use super::events::SubEmitter;
 use super::instance_buffer::InstanceBuffer;
-use super::instances::{Durations, InstanceKey, Instances};
+use super::instances::{InstanceKey, InstanceSetup, Instances};
 use super::reports::DELAY_FRAMES;
 use super::snapshot::State;
 use super::solvers::smoke::SmokeSolver;
@@ -13,7 +15,7 @@ use super::solvers::{self, Solvers};
 use super::system::System;
 use crate::compile::{AnimationTime, Clock, CompiledEffect, EffectOptions, SpawnPoint};
 use crate::compute::ProgramCache;
-use crate::scene::Report;
+use crate::scene::{Report, Space};
 use crate::{Result, cl};
 
 /// A collision or a death that has come back from the device.
@@ -67,16 +69,25 @@ pub(super) struct Effect {
 impl Effect {
     pub fn new(context: &cl::Context, mut compiled: CompiledEffect, setup: Setup) -> Result<Self> {
         let EffectOptions { step_length, most_instances } = setup.options;
-        let steps = |seconds: f64| (seconds / step_length).ceil() as i64;
-        let rounds = DELAY_FRAMES + 1;
-        let durations = Durations {
-            emission: steps(compiled.emission_seconds),
-            lineage: steps(compiled.lineage_seconds),
-            reuse_delay: (rounds * setup.substeps).into(),
-        };
-        let instances =
-            |most| Instances::new(most, rounds as usize + 1, durations, setup.last_step);
-        let instances = most_instances.map(instances);
+        let instances = most_instances.map(|most| {
+            let steps = |seconds: f64| (seconds / step_length).ceil();
+            let rounds = DELAY_FRAMES + 1;
+            let instance_setup = InstanceSetup {
+                most: most as usize,
+                // All instances can be replaced in each frame of the delay, and once more.
+                most_rows: most as usize * (rounds as usize + 2),
+                step_length,
+                emission_steps: steps(compiled.emission_seconds),
+                lineage_steps: steps(compiled.lineage_seconds),
+                reuse_delay: (rounds * setup.substeps).into(),
+                values_each: compiled.named_values,
+                interpolates_rotation: compiled.systems.iter().any(|system| {
+                    system.structure.hierarchy.stores_anchor
+                        && system.keys.emit.space != Space::Attached
+                }),
+            };
+            Instances::new(instance_setup, setup.last_step)
+        });
 
         let mut programs = ProgramCache::new(context);
         let (mut systems, mut members) = (Vec::new(), Vec::new());
@@ -94,8 +105,9 @@ impl Effect {
         for (child, system) in compiled.systems.iter().enumerate() {
             if let Some(link) = system.structure.parent {
                 let (parent, program) = (&systems[link.index], systems[child].program());
-                let events = parent.event_list(link.channel)?;
-                sub_emitters.push(SubEmitter::new(child, link, events, program)?);
+                let (output, is_attached) =
+                    (parent.output(link.channel)?, system.structure.hierarchy.follows_parents);
+                sub_emitters.push(SubEmitter::new(child, link, output, program, is_attached)?);
             }
         }
         let solvers = Solvers::new(&members, &mut programs)?;
@@ -149,9 +161,9 @@ impl Effect {
     }
 
     /// Starts the step of each instance, and stages their rows and births for the upload.
-    pub fn stage_instances(&mut self, step: i64, buffer: &mut InstanceBuffer) {
+    pub fn stage_instances(&mut self, step: i64, viewer: Vec3, buffer: &mut InstanceBuffer) {
         let Some(instances) = &mut self.instances else { return };
-        let start = instances.start_step(step, buffer);
+        let start = instances.start_step(step, viewer, buffer);
         for system in &mut self.systems {
             system.stage_births(instances, start, buffer);
         }
@@ -162,6 +174,9 @@ impl Effect {
         let is_idle = self.instances.as_ref().is_some_and(Instances::is_idle);
         if !is_idle && self.systems.first().is_some_and(System::is_idle) {
             self.starts = [step; 2];
+        }
+        if self.instances.as_ref().is_some_and(Instances::has_just_started_one) {
+            self.starts[1] = step;
         }
         let time = self.animation_time(step);
         if let Some(animator) = self.animator.as_mut().filter(|_| !is_idle) {
@@ -193,8 +208,12 @@ impl Effect {
         let mut start = Instant::now();
         for &index in order.iter() {
             let system = &mut systems[index];
+            let from_parent = sub_emitters.iter().find(|it| it.child == index);
+            if let Some(sub_emitter) = from_parent {
+                sub_emitter.follow_parents(&system.storage)?;
+            }
             system.advance(step, solvers.of_system(index))?;
-            match sub_emitters.iter().find(|it| it.child == index) {
+            match from_parent {
                 Some(sub_emitter) if sub_emitter.link.closes_cycle => {}
                 sub_emitter => system.end_step(sub_emitter)?,
             }

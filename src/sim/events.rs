@@ -1,9 +1,11 @@
 //! Lists a system's events on the device, and turns them into a sub-emitter's births.
 
+use std::sync::Arc;
+
 use super::storage::Storage;
 use crate::Result;
 use crate::cl::{self, Buffer, Kernel};
-use crate::compile::{EventChannel, ParentLink, SpawnPoint};
+use crate::compile::{EventChannel, ParentLink, ParentPose, SpawnPoint};
 use crate::compute::{BLOCK, Launch, kernels};
 
 kernels!(Kernels: count_events, scan_blocks, list_events);
@@ -41,30 +43,66 @@ impl EventList {
     }
 }
 
+/// Where a system's particles are at the end of its step, for the systems that inherit from them.
+pub(super) struct PoseExport {
+    pub poses: Arc<Buffer<ParentPose>>,
+    export: Kernel,
+}
+
+impl PoseExport {
+    pub fn new(program: &cl::Program, capacity: u32) -> Result<Self> {
+        let poses = Arc::new(Buffer::new(program.context(), capacity as usize)?);
+        Ok(Self { poses, export: program.kernel("export_poses")? })
+    }
+
+    pub fn write(&self, storage: &Storage) -> Result<()> {
+        storage.run(&self.export, storage.capacity, &[&*self.poses])
+    }
+}
+
+/// What a parent gives one of its sub-emitters.
+pub(super) struct ParentOutput {
+    pub events: EventList,
+    pub poses: Option<Arc<Buffer<ParentPose>>>,
+}
+
 /// The events between a parent and a system that is born from them.
 pub(super) struct SubEmitter {
     /// That system's index in the scene.
     pub child: usize,
     pub link: ParentLink,
     pub events: EventList,
+    parent_poses: Option<Arc<Buffer<ParentPose>>>,
     emit: Kernel,
+    /// For attached particles.
+    follow: Option<Kernel>,
 }
 
 impl SubEmitter {
-    /// `program` is the child's.
+    /// `program` is the child's. It has a kernel that follows the parents if it `is_attached`.
     pub fn new(
         child: usize,
         link: ParentLink,
-        events: EventList,
+        parent: ParentOutput,
         program: &cl::Program,
+        is_attached: bool,
     ) -> Result<Self> {
-        Ok(Self { child, link, events, emit: program.kernel("emit_from_events")? })
+        let ParentOutput { events, poses: parent_poses } = parent;
+        let follow = is_attached.then(|| program.kernel("follow_parents")).transpose()?;
+        let emit = program.kernel("emit_from_events")?;
+        Ok(Self { child, link, events, parent_poses, emit, follow })
+    }
+
+    /// Carries the attached particles of `child` to where their parents now are.
+    pub fn follow_parents(&self, child: &Storage) -> Result<()> {
+        let Some(follow) = &self.follow else { return Ok(()) };
+        child.run(follow, child.capacity, &[&self.parent_poses.as_deref()])
     }
 
     /// Gives `child` the births of the events that were last listed.
     pub fn spawn(&self, child: &mut Storage) -> Result<()> {
         let EventList { channel, total, points, .. } = &self.events;
         let most = channel.most_events.saturating_mul(channel.count);
-        child.run_births(&self.emit, most, &[channel, total, points])
+        child.run_births(&self.emit, most, &[channel, total, points, &self.parent_poses.as_deref()])
     }
 }

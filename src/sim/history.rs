@@ -23,9 +23,8 @@ impl History {
         let ring = &mut self.ring;
         // By the step's number, which is negative while pre-warming, so that other systems have no say.
         ring.steps_since = (storage.clock.step as i32).rem_euclid(ring.steps_apart as i32) as u32;
-        if ring.steps_since == 0 {
-            ring.newest_row = (ring.newest_row + 1) % ring.rows;
-        }
+        let rows_so_far = (storage.clock.step as i32).div_euclid(ring.steps_apart as i32);
+        ring.newest_row = rows_so_far.rem_euclid(ring.rows as i32) as u32;
         storage.run(&self.record, storage.capacity, &[&self.ring, &self.positions])
     }
 

@@ -45,6 +45,19 @@ impl InstanceBuffer {
         start as u64
     }
 
+    /// Stages room for `count` values, which [`set`](Self::set) fills. Returns the byte at which they start.
+    pub fn add_room<T: Data>(&mut self, count: usize) -> u64 {
+        let start = self.staged.len().next_multiple_of(ALIGNMENT);
+        self.staged.resize(start + count * T::device_size(Rules::OpenCl), 0);
+        start as u64
+    }
+
+    #[inline]
+    pub fn set<T: Data>(&mut self, start: u64, index: usize, value: &T) {
+        let size = T::device_size(Rules::OpenCl);
+        value.store(Rules::OpenCl, &mut self.staged[start as usize + index * size..][..size]);
+    }
+
     /// Sends off what has been staged, and starts again.
     pub fn upload(&mut self, context: &cl::Context) -> Result<()> {
         std::mem::swap(&mut self.staged, &mut self.uploaded);

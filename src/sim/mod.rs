@@ -21,8 +21,9 @@ use std::time::Duration;
 pub(crate) use collision_depth::CollisionDepth;
 pub(crate) use effect::ReportedEvent;
 use effect::{Effect, Inbox};
+use glam::Vec3;
 use instance_buffer::InstanceBuffer;
-pub(crate) use instances::{InstanceKey, InstanceTransform, Instances};
+pub(crate) use instances::{InstanceControls, InstanceKey, Instances};
 pub(crate) use snapshot::Snapshot;
 use snapshot::State;
 pub(crate) use solvers::smoke;
@@ -51,6 +52,8 @@ pub(crate) struct Simulation {
     /// The end of an earlier batch of steps.
     checkpoint: Option<cl::Event>,
     inbox: Inbox,
+    /// What emission thins with the distance from.
+    viewer: Vec3,
 }
 
 impl Simulation {
@@ -65,6 +68,7 @@ impl Simulation {
             step: 0,
             checkpoint: None,
             inbox: Inbox::default(),
+            viewer: Vec3::ZERO,
         };
         simulation.add_effect(scene, assets, None)?;
         simulation.step = simulation.systems().map(System::first_step).fold(0, i64::min) - 1;
@@ -114,7 +118,7 @@ impl Simulation {
     pub fn step(&mut self) -> Result<()> {
         self.step += 1;
         for effect in &mut self.effects {
-            effect.stage_instances(self.step, &mut self.instance_buffer);
+            effect.stage_instances(self.step, self.viewer, &mut self.instance_buffer);
         }
         self.instance_buffer.upload(&self.context)?;
         self.share_instance_buffer();
@@ -153,6 +157,11 @@ impl Simulation {
     /// Starts the parts of the last step that were deferred.
     pub fn run_deferred(&self) -> Result<()> {
         self.systems().try_for_each(|system| system.storage.run_deferred())
+    }
+
+    /// Sets the point that emission thins with the distance from, for the next steps.
+    pub fn set_viewer(&mut self, position: Vec3) {
+        self.viewer = position;
     }
 
     /// Makes what is drawn lag this many seconds behind the last step.

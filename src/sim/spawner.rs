@@ -8,16 +8,16 @@ use super::snapshot::State;
 use super::storage::Storage;
 use crate::Result;
 use crate::cl::{self, Kernel};
-use crate::compile::{Batch, Schedule};
-use crate::scene::Path;
+use crate::compile::{Batch, EmitterState, Schedule, StepSpan};
+use crate::scene::Emit;
 
 /// How much smaller the shape is for births at the pointer.
 const POINTER_REACH: f32 = 0.03;
 
 pub(super) struct Spawner {
     pub schedule: Schedule,
-    /// The fraction of a birth that each instance has gained by moving.
-    travelled: Vec<f64>,
+    /// One for each row of the instances, or else one.
+    emitters: Vec<EmitterState>,
     emit: Kernel,
     /// For a loaded effect.
     staged: Option<StagedBirths>,
@@ -40,7 +40,7 @@ impl Spawner {
     ) -> Result<Self> {
         Ok(Self {
             schedule,
-            travelled: vec![0.0; instances.map_or(1, Instances::most_rows)],
+            emitters: vec![EmitterState::default(); instances.map_or(1, Instances::most_rows)],
             emit: program.kernel(if instances.is_some() { "emit_instances" } else { "emit" })?,
             staged: instances.map(|_| StagedBirths::default()),
         })
@@ -51,14 +51,9 @@ impl Spawner {
     }
 
     /// Adds the births of `instances` in the step that they have started to `buffer`.
-    pub fn stage(
-        &mut self,
-        path: Option<&Path>,
-        instances: &Instances,
-        buffer: &mut InstanceBuffer,
-    ) {
+    pub fn stage(&mut self, emit: &Emit, instances: &Instances, buffer: &mut InstanceBuffer) {
         let Some(staged) = &mut self.staged else { return };
-        instances.batches(&self.schedule, path, &mut self.travelled, &mut staged.list);
+        instances.list_births(&self.schedule, emit, &mut self.emitters, &mut staged.list);
         staged.batches_start = buffer.add(staged.list.batches.iter().copied());
         staged.paths_start = buffer.add(staged.list.paths.iter().copied());
     }
@@ -72,9 +67,10 @@ impl Spawner {
                 self.spawn_staged(storage)
             };
         }
-        let mut batches = Vec::new();
-        self.schedule.timed_batches(step, |batch| batches.push(batch));
-        batches.extend(self.schedule.distance_batch(step, || travel, &mut self.travelled[0]));
+        let (mut batches, span, emitter) = (Vec::new(), StepSpan::of(step), &mut self.emitters[0]);
+        self.schedule.timed_batches(span, |batch| batches.push(batch));
+        batches.extend(self.schedule.distance_batch(span, || travel, emitter));
+        let batches: Vec<_> = batches.into_iter().filter_map(|it| emitter.emit(it, 1.0)).collect();
         batches.into_iter().try_for_each(|batch| self.launch(storage, batch, Vec3::ZERO, 1.0))
     }
 
@@ -90,7 +86,7 @@ impl Spawner {
 
     /// `count` births close to the point that is `shift` from the emitter.
     pub fn spawn_at(&self, storage: &mut Storage, shift: Vec3, count: u32) -> Result<()> {
-        let batch = Batch { count, last_age: 0.0, interval: storage.clock.dt / count as f32 };
+        let batch = Batch::new(count, 0.0, storage.clock.dt / count as f32);
         self.launch(storage, batch, shift, POINTER_REACH)
     }
 
@@ -99,6 +95,6 @@ impl Spawner {
     }
 
     pub fn visit_state(&mut self, state: &mut State) -> Result<()> {
-        state.value(&mut self.travelled)
+        state.value(&mut self.emitters)
     }
 }

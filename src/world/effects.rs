@@ -1,14 +1,16 @@
 //! Effects that a game loads once and spawns many times, and the events that come back from them.
 
+mod controls;
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Quat, Vec3, Vec4};
+use glam::Vec3;
 
 use super::World;
 use crate::compile::CompiledEffect;
 use crate::scene::{Report, suggest};
-use crate::sim::{InstanceKey, InstanceTransform, Instances, ReportedEvent, System};
-use crate::{Error, Result, Scene};
+use crate::sim::{InstanceKey, Instances, ReportedEvent, System};
+use crate::{Camera, Error, Result, Scene};
 
 const MOST_INSTANCES: u32 = 1 << 20;
 
@@ -61,7 +63,7 @@ pub struct Instance(Effect, InstanceKey);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// It struck a collider.
+    /// It struck a collider, or arrived at its target.
     Collision,
     /// Its lifetime ended, or it was killed.
     Death,
@@ -87,7 +89,7 @@ pub struct Event {
     pub velocity: Vec3,
     /// For a collision, the surface's normal. Otherwise it is +y.
     pub normal: Vec3,
-    /// For a collision, the collider's index in its system.
+    /// For a collision, the collider's index in its system. Arriving at a target has none.
     pub collider: Option<usize>,
 }
 
@@ -107,7 +109,8 @@ impl Event {
             position: point.position,
             velocity: point.velocity,
             normal: point.up,
-            collider: (kind == Report::Collision).then_some(point.collider as usize),
+            collider: (kind == Report::Collision && point.collider != u32::MAX)
+                .then_some(point.collider as usize),
         }
     }
 }
@@ -161,30 +164,6 @@ impl World {
         Ok(Instance(effect, key))
     }
 
-    /// Moves an instance over the next step. Its births are spread along the way.
-    pub fn move_to(&mut self, instance: Instance, position: Vec3) {
-        self.change(instance, |transform| transform.position = position);
-    }
-
-    /// Turns an instance's emitters, and the direction in which they throw.
-    pub fn turn_to(&mut self, instance: Instance, rotation: Quat) {
-        self.change(instance, |transform| {
-            transform.rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W))
-        });
-    }
-
-    /// Multiplies the linear colour and the alpha of all of an instance's particles, from the next step on.
-    pub fn tint(&mut self, instance: Instance, color: Vec4) {
-        self.change(instance, |transform| transform.tint = color);
-    }
-
-    /// Ends an instance's births. Its particles live on.
-    pub fn stop(&mut self, Instance(effect, key): Instance) {
-        if let Some(instances) = self.instances_mut(effect) {
-            instances.stop(key);
-        }
-    }
-
     /// Ends an instance. Its particles vanish in the next step, with no events.
     pub fn remove(&mut self, Instance(effect, key): Instance) {
         if let Some(instances) = self.instances_mut(effect) {
@@ -233,6 +212,13 @@ impl World {
         self.system(effect, system)?.move_collider(index, offset, true)
     }
 
+    /// Moves a system's `target` to `position`, in place of its own position and path. After the
+    /// first call it travels over the next step. For one instance, use [`aim_at`](Self::aim_at).
+    pub fn move_target(&mut self, effect: Effect, system: &str, position: Vec3) -> Result<()> {
+        self.system(effect, system)?.move_target(position);
+        Ok(())
+    }
+
     /// Changes one of a system's `parameters`.
     pub fn set_parameter(
         &mut self,
@@ -255,30 +241,31 @@ impl World {
         self.simulation.lost_events()
     }
 
+    /// Tells the simulation where the camera is at the last step, whatever instant is drawn.
+    pub(super) fn update_viewer(&mut self) {
+        if self.simulation.systems().all(|it| it.keys().emit.thin_with_distance.is_none()) {
+            return;
+        }
+        let of_scene = || Camera::of_scene(&self.scene.camera, self.bounds, self.time(), 1.0);
+        self.simulation.set_viewer(self.chosen_camera.unwrap_or_else(of_scene).position);
+    }
+
     /// `None` for an effect of another world.
     fn index_of(&self, effect: Effect) -> Option<usize> {
         (effect.world == self.id).then_some(effect.index)
+    }
+
+    fn own_index(&self, effect: Effect) -> Result<usize> {
+        self.index_of(effect)
+            .ok_or_else(|| Error::misuse("World", "the effect is of another world"))
     }
 
     fn instances_mut(&mut self, effect: Effect) -> Option<&mut Instances> {
         self.simulation.instances_mut(self.index_of(effect)?)
     }
 
-    fn change(
-        &mut self,
-        Instance(effect, key): Instance,
-        change: impl FnOnce(&mut InstanceTransform),
-    ) {
-        if let Some(transform) =
-            self.instances_mut(effect).and_then(|instances| instances.transform(key))
-        {
-            change(transform);
-        }
-    }
-
     fn system(&mut self, effect: Effect, name: &str) -> Result<&mut System> {
-        let foreign = || Error::misuse("World", "the effect is of another world");
-        let index = self.index_of(effect).ok_or_else(foreign)?;
+        let index = self.own_index(effect)?;
         let systems = self.simulation.systems_of(index);
         let Some(index) = systems.iter().position(|system| system.name() == name) else {
             let names: Vec<_> = systems.iter().map(System::name).collect();

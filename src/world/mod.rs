@@ -127,6 +127,7 @@ impl World {
     /// Advances one frame of `dt`. It does not wait for that frame to finish, though gravity,
     /// fluids and flocks wait for the one before.
     pub fn step(&mut self) -> Result<()> {
+        self.update_viewer();
         (0..self.scene.substeps).try_for_each(|_| self.simulation.step())?;
         self.frame += 1;
         self.lag = 0.0;

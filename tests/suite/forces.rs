@@ -1,5 +1,7 @@
 //! Forces against closed forms. Particles are placed by a file, so one system probes many places.
 
+mod authored;
+
 use std::fmt::Write;
 
 use emberglow::Particle;

@@ -1,5 +1,7 @@
 //! Births from other particles' births, deaths, collisions and travel.
 
+mod attached;
+
 use emberglow::glam::Vec3;
 use emberglow::{Particle, Scene};
 

@@ -7,9 +7,9 @@ mod read_back;
 use std::cell::Cell;
 
 use glam::Vec3;
-use overrides::ColliderOffset;
+use overrides::{ColliderOffset, MovedTarget};
 
-use super::events::{EventList, SubEmitter};
+use super::events::{EventList, ParentOutput, PoseExport, SubEmitter};
 use super::history::History;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::Instances;
@@ -19,7 +19,7 @@ use super::solvers::Solver;
 use super::spawner::Spawner;
 use super::storage::Storage;
 use crate::compile::{
-    Clock, CompiledSystem, DrawMode, DrawPass, EventChannel, Force, Settings, Structure,
+    Clock, CompiledSystem, DrawMode, DrawPass, EventChannel, Force, Settings, StepSpan, Structure,
 };
 use crate::scene::{self, MAX_FORCES};
 use crate::{Result, cl};
@@ -35,12 +35,15 @@ pub(crate) struct System {
     pub(super) is_idle: bool,
     spawner: Spawner,
     history: Option<History>,
+    pose_export: Option<PoseExport>,
     /// As the next step will have them.
     settings: Settings,
     /// Before a program has moved any.
     compiled_forces: [Force; MAX_FORCES],
     /// One for each collider.
     collider_offsets: Vec<ColliderOffset>,
+    /// Once a program has moved it.
+    moved_target: Option<MovedTarget>,
     /// The place and the number of the pointer's births in the next step.
     pointer_births: Option<(Vec3, u32)>,
     defers_advance: bool,
@@ -60,6 +63,7 @@ impl System {
         let history = |ring| History::new(ring, program, capacity);
         // A CPU gains nothing: its two short loops each overlap more particles than one long one.
         let is_cpu = program.context().device().info().kind == cl::DeviceKind::Cpu;
+        let exports_poses = structure.hierarchy.exports_poses;
         let is_points = DrawMode::of(&keys.draw).pass == DrawPass::Points;
         Ok(Self {
             name: name.clone(),
@@ -74,6 +78,8 @@ impl System {
             settings: parameters.settings,
             compiled_forces: parameters.settings.forces,
             collider_offsets: vec![ColliderOffset::default(); keys.collider.len()],
+            pose_export: exports_poses.then(|| PoseExport::new(program, capacity)).transpose()?,
+            moved_target: None,
             pointer_births: None,
             defers_advance: is_points && !structure.can_die && !is_cpu,
             can_overflow: parameters.can_overflow,
@@ -145,9 +151,12 @@ impl System {
         self.keys.collider.iter().any(|collider| matches!(collider, scene::Collider::Depth(_)))
     }
 
-    /// A list for its events on `channel`.
-    pub(super) fn event_list(&self, channel: EventChannel) -> Result<EventList> {
-        EventList::new(channel, &self.program, self.storage.capacity)
+    /// For a sub-emitter that listens on `channel`.
+    pub(super) fn output(&self, channel: EventChannel) -> Result<ParentOutput> {
+        Ok(ParentOutput {
+            events: EventList::new(channel, &self.program, self.storage.capacity)?,
+            poses: self.pose_export.as_ref().map(|export| export.poses.clone()),
+        })
     }
 
     /// Stages the births of `instances`, whose rows are at the byte `start` of `buffer`.
@@ -158,16 +167,24 @@ impl System {
         buffer: &mut InstanceBuffer,
     ) {
         self.storage.instances.start = start;
-        self.spawner.stage(self.keys.emit.path.as_ref(), instances, buffer);
+        self.spawner.stage(&self.keys.emit, instances, buffer);
     }
 
-    /// Moves the emitter and the colliders for the step with the number `step`, which ends at `clock`.
+    /// Moves the emitter, the target and the colliders for the step with the number `step`, which ends at `clock`.
     pub(super) fn start_step(&mut self, step: i64, clock: Clock) -> Result<()> {
         self.storage.clock = clock;
-        let instants @ [start, _, end] = self.spawner.schedule.instants_of(step);
+        let instants @ [start, _, end] = self.spawner.schedule.instants_of(StepSpan::of(step));
         if let Some(path) = &self.keys.emit.path {
             self.settings.emitter.travel = instants.map(|time| path.offset(time));
         }
+        let scene::Target { position, path } = &self.keys.target;
+        let on_path =
+            |time| Vec3::from(*position) + path.as_ref().map_or(Vec3::ZERO, |it| it.offset(time));
+        let [from, to] = self
+            .moved_target
+            .as_mut()
+            .map_or_else(|| [start, end].map(on_path), MovedTarget::take_step);
+        (self.settings.motion.target, self.settings.motion.target_moved) = (to, to - from);
         let colliders = self.settings.colliders.iter_mut().zip(&mut self.collider_offsets);
         for ((collider, offset), keys) in colliders.zip(&self.keys.collider) {
             let on_path = |time| keys.common().path.map_or(Vec3::ZERO, |path| path.offset(time));
@@ -204,12 +221,15 @@ impl System {
         Ok(())
     }
 
-    /// Adds the births from a parent's events, drops the dead, and records the positions for trails.
+    /// Adds the births from a parent's events, drops the dead, and records what children and trails need.
     pub(super) fn end_step(&mut self, sub_emitter: Option<&SubEmitter>) -> Result<()> {
         match sub_emitter {
             Some(sub_emitter) => sub_emitter.spawn(&mut self.storage)?,
             None if self.structure.can_die => self.storage.drop_dead()?,
             None => {}
+        }
+        if let Some(export) = &self.pose_export {
+            export.write(&self.storage)?;
         }
         match &mut self.history {
             Some(history) => history.record(&self.storage),
@@ -224,6 +244,10 @@ impl System {
 
     pub(super) fn visit_state(&mut self, state: &mut State) -> Result<()> {
         state.value(&mut self.is_idle)?;
+        // A parent that has left the window is known by the pose that it last had.
+        if let Some(export) = &self.pose_export {
+            state.buffer(&export.poses)?;
+        }
         self.storage.visit_state(state)?;
         self.visit_overrides(state)?;
         self.spawner.visit_state(state)?;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::System;
-use crate::compile::{moved_force, parameter_offset};
+use crate::compile::{moved_force, named_value_offset};
 use crate::scene::suggest;
 use crate::sim::snapshot::State;
 use crate::{Error, Result};
@@ -16,7 +16,40 @@ pub(super) struct ColliderOffset {
     pub to: Vec3,
 }
 
+/// Where a program has put the target, at the start and at the end of the next step.
+#[derive(Clone, Copy)]
+pub(super) struct MovedTarget([Vec3; 2]);
+
+impl MovedTarget {
+    pub fn take_step(&mut self) -> [Vec3; 2] {
+        let end = self.0[1];
+        std::mem::replace(&mut self.0, [end; 2])
+    }
+}
+
 impl System {
+    /// Moves the target over the next step, or at once the first time.
+    pub fn move_target(&mut self, position: Vec3) {
+        self.moved_target.get_or_insert(MovedTarget([position; 2])).0[1] = position;
+    }
+
+    /// Where `count` floats of the attribute or the parameter `name` go among an instance's own
+    /// values, or why they cannot. `None` if the system has no such name.
+    pub fn instance_value_offset(&self, name: &str, count: usize) -> Option<Result<usize, String>> {
+        let keys = &self.keys;
+        let value = keys.attributes.get(name).or(keys.parameters.get(name))?;
+        Some(if value.0.len() != count {
+            Err(format!("`{name}` has {} numbers, and {count} were given", value.0.len()))
+        } else if keys.draw.fragment.is_some() && keys.parameters.contains_key(name) {
+            Err(format!(
+                "the shader of `{}` has the same parameters for all instances; move `{name}` to its `attributes`",
+                self.name()
+            ))
+        } else {
+            Ok(self.settings.first_instance_value as usize + named_value_offset(keys, name))
+        })
+    }
+
     /// Sets a force's position, or the vector of one that has none.
     pub fn move_force(&mut self, index: usize, position: Vec3) -> Result<()> {
         self.require("World::move_force", "force", index, self.keys.force.len())?;
@@ -44,7 +77,7 @@ impl System {
 
     pub fn set_parameter(&mut self, name: &str, values: &[f32]) -> Result<()> {
         let wrong = |message| Error::misuse("World::set_parameter", message);
-        let offset = parameter_offset(&self.keys, name);
+        let offset = named_value_offset(&self.keys, name);
         let Some(parameter) = self.keys.parameters.get_mut(name) else {
             let names: Vec<_> = self.keys.parameters.keys().map(String::as_str).collect();
             return Err(wrong(format!(
@@ -88,13 +121,14 @@ impl System {
         state.value(&mut self.settings)?;
         self.settings.appearance = appearance;
         state.value(&mut self.collider_offsets)?;
+        state.value(&mut self.moved_target)?;
         state.value(&mut self.pointer_births)?;
         state.value(&mut self.keys.parameters)?;
         if !state.is_restoring() {
             return Ok(());
         }
         for (name, values) in &self.keys.parameters {
-            self.storage.write_tables(parameter_offset(&self.keys, name), &values.0)?;
+            self.storage.write_tables(named_value_offset(&self.keys, name), &values.0)?;
         }
         self.storage.set_settings(&self.settings)
     }
