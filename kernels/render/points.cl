@@ -56,9 +56,8 @@ GROUP_KERNEL void splat(SPLAT_PARAMETERS) {
     SPLAT(, true);
 }
 
-GROUP_KERNEL void splat_among_solids(SPLAT_PARAMETERS, read_only image2d_t depths) {
-    const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
-    SPLAT(, point.depth <= read_imagef(depths, nearest, convert_int2(point.pixel)).x);
+GROUP_KERNEL void splat_among_solids(SPLAT_PARAMETERS, global const float *restrict depths) {
+    SPLAT(, point.depth <= depths[point.pixel.y * view.size.x + point.pixel.x]);
 }
 
 #if !CAN_DIE

@@ -1,4 +1,4 @@
-// From the sums of accumulate.cl straight to sRGB, as shaders/post/blur.frag and tone_map.frag would go.
+// From the sums of accumulate.cl, or from linear colours, straight to sRGB, as shaders/post/blur.frag and tone_map.frag would go.
 //
 // A group makes a run of RUN pixels of one row. It filters down the columns of the source into
 // local memory, and then along the row.
@@ -6,6 +6,7 @@
 #include "generated/Blur.h"
 #include "generated/Exposure.h"
 #include "kernels/render/accumulate.cl"
+#include "shaders/post/tone_map.frag"
 
 // The texels of the source under a run, which is at least half its size.
 #define WIDEST (2 * RUN + 8)
@@ -57,8 +58,23 @@ GROUP_KERNEL void blur(global const float4 *restrict source, Blur pass, global f
     FILTER_COLUMNS(pass, OF_SOURCE);
     for (int x = start + get_local_id(0); x < end; x += GROUP) {
         global float4 *own = &target[y * pass.size.x + x];
-        float4 blurred = filter_row(row, left, x, ratio.x, pass.reach);
+        float4 blurred = min(filter_row(row, left, x, ratio.x, pass.reach), 2.0f * BRIGHTEST);
         *own = pass.weight < 1.0f ? mix(*own, blurred, pass.weight) : blurred;
+    }
+}
+
+GROUP_KERNEL void tone_map_colors(global const float4 *restrict uniforms, uint switches, global const float4 *restrict colors, Blur pass,
+                                  global const float4 *restrict source, uint is_top_row_first, global uint *restrict pixels) {
+    FILTER_COLUMNS(pass, OF_SOURCE);
+    pixels += (is_top_row_first ? pass.size.y - 1 - y : y) * pass.size.x;
+    for (int x = start + get_local_id(0); x < end; x += GROUP) {
+        // With no reach, the taps are one.
+        float at = (x + 0.5f) * ratio.x + 1.5f;
+        int first = (int)at;
+        local const float4 *pair = row + max(first - 2 - left, 0);
+        float4 blurred = pair[0] + (pair[1] - pair[0]) * (at - first);
+        uint4 bytes = convert_uint4(convert_int4(tone_mapped(SHADER_ARGUMENTS, colors[y * pass.size.x + x], blurred.xyz) * 255.0f + 0.5f));
+        pixels[x] = bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
     }
 }
 

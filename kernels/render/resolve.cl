@@ -19,3 +19,9 @@ GROUP_KERNEL void resolve(ACCUMULATOR_PARAMETERS, uint2 size, write_only image2d
         write_imagef(target, (int2)(pixel % size.x, pixel / size.x), light_at(&image, pixel));
     }
 }
+
+// Adds them to the tile rasteriser's framebuffer.
+GROUP_KERNEL void add_to_colors(ACCUMULATOR_PARAMETERS, uint pixels, global float4 *restrict colors) {
+    const Accumulator image = ACCUMULATOR;
+    FOR_EACH(pixel, pixels) if (sums[pixel] || has_overflow[pixel]) colors[pixel] += light_at(&image, pixel);
+}

@@ -4,6 +4,7 @@
 #include "generated/ViewConstants.h"
 #include "kernels/common/launch.cl"
 #include "kernels/particle/appearance.cl"
+#include "kernels/render/depth_keys.cl"
 
 // These follow the traits of random.cl.
 #define TRAIT_ROTATION 32
@@ -57,25 +58,28 @@ Sprite sprite_of(const System *s, const Particle *p, uint slot, const Clock *clo
     return sprite;
 }
 
+// Kernels fill the sprites of `count` places, which may be more than the window has. `order` may be null.
+#define FILL_PARAMETERS \
+    SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, global const uint *order, global Sprite *sprites
+
 // The offset in the window of what is drawn at `index`.
 uint offset_drawn_at(global const uint *order, uint index) {
-    return IS_SORTED ? order[index] : index;
+    return order ? order[index] : index;
 }
 
-#if IS_SORTED
 // Keys that put the farthest first and the dead last. A ribbon keeps its order, and only sheds its dead.
-GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, ViewConstants view, global uint *keys,
-                       global uint *order) {
+GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, ViewConstants view,
+                       global uint *keys, global uint *order) {
     const System s = SYSTEM;
     const Ring window = *ring;
-    FOR_EACH(index, window.span) {
-        uint offset = IS_NEWEST_FIRST ? window.span - 1 - index : index;
-        Particle p = load_at(&s, &window, offset, &clock);
-        float depth = dot(view.to_depth, (float4)(p.position, 1.0f));
-        // Floats order as their bits do, but that the negative ones run backwards.
-        uint key = depth < 0.0f ? as_uint(depth) : 0x7FFFFFFFu - as_uint(fabs(depth));
-        keys[index] = !is_alive(&p) ? UINT_MAX : IS_NEWEST_FIRST ? 0u : key;
+    FOR_EACH(index, count) {
+        uint offset = index, key = UINT_MAX;
+        if (index < window.span) {
+            if (IS_NEWEST_FIRST) offset = window.span - 1 - index;
+            Particle p = load_at(&s, &window, offset, &clock);
+            if (is_alive(&p)) key = IS_NEWEST_FIRST ? 0u : key_of_depth(dot(view.to_depth, (float4)(p.position, 1.0f)));
+        }
+        keys[index] = key;
         order[index] = offset;
     }
 }
-#endif

@@ -13,12 +13,15 @@ float4 recorded(const System *s, const Particle *p, uint slot, const Clock *cloc
     return (float4)(vload3(history_index(s, row, slot), history), min(ago, max(p->age, 0.0f)));
 }
 
-GROUP_KERNEL void fill_sprites(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, global const uint *order,
-                               global Sprite *sprites, HistoryRing past, global const float *history) {
+GROUP_KERNEL void fill_sprites(FILL_PARAMETERS, HistoryRing past, global const float *history) {
     const System s = SYSTEM;
     const Ring window = *ring;
     uint joints = past.rows + 1;
-    FOR_EACH(index, window.span * joints) {
+    FOR_EACH(index, count * joints) {
+        if (index >= window.span * joints) {
+            sprites[index] = (Sprite){0};
+            continue;
+        }
         uint joint = index % joints, offset = offset_drawn_at(order, index / joints);
         uint slot = slot_at(&s, window.first_slot, offset);
         Particle p = load(&s, slot, window.first_id + offset, &clock);

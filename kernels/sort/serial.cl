@@ -46,8 +46,8 @@ SORT_KERNEL void scatter(global const uint *keys, global const uint *values, glo
 }
 
 SORT_KERNEL void sort_in_one_group(global uint *keys, global uint *values, global uint *to_keys,
-                                   global uint *to_values, uint count) {
-    for (uint shift = 0; shift < 32; shift += DIGIT_BITS) {
+                                   global uint *to_values, uint count, uint bits) {
+    for (uint shift = 0; shift < bits; shift += DIGIT_BITS) {
         uint tally[DIGITS], next[DIGITS];
         tally_digits(keys, 0, count, shift, tally);
         for (uint digit = 0, lower = 0; digit < DIGITS; lower += tally[digit++]) next[digit] = lower;

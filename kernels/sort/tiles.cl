@@ -142,10 +142,10 @@ SORT_KERNEL void scatter(global const uint *keys, global const uint *values, glo
 
 // Every pass in one launch, for so few pairs that launches would cost more than the work.
 SORT_KERNEL void sort_in_one_group(global uint *keys, global uint *values, global uint *to_keys,
-                                   global uint *to_values, uint count) {
+                                   global uint *to_values, uint count, uint bits) {
     local Room room;
     local uint *tally = room.offsets;
-    for (uint shift = 0; shift < 32; shift += DIGIT_BITS) {
+    for (uint shift = 0; shift < bits; shift += DIGIT_BITS) {
         if (ME < DIGITS) tally[ME] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
         for (uint first = 0; first < count; first += BLOCK) tally_block(keys + first, count - first, shift, tally);

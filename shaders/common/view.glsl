@@ -1,5 +1,7 @@
 // The camera, for both stages of every material.
 
+#include "shaders/common/portable.glsl"
+
 uniform mat4 to_clip;
 uniform vec2 picture_size;
 uniform float pixels_per_unit;
@@ -17,6 +19,11 @@ vec3 direction_or(vec3 vector, vec3 fallback) {
 
 vec3 towards_camera(vec3 point) {
     return direction_or(camera_place.xyz - point * camera_place.w, cross(camera_right, camera_up));
+}
+
+// What the depth buffer holds for a point in clip space.
+float stored_depth_of(vec4 clip) {
+    return 0.5 + 0.5 * clip.z / clip.w;
 }
 
 // How far in front of the camera a value of the depth buffer is.

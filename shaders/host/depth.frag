@@ -20,6 +20,8 @@ void main() {
     result = vec4(0.0);
 #if FROM_HOST
     gl_FragDepth = turned(stored);
+#elif TO_COLOR
+    result = vec4(turned(stored));
 #elif TO_HOST
     float drawn = texelFetch(scene_depth, pixel, 0).r;
     if (drawn >= turned(stored)) discard;

@@ -10,10 +10,6 @@ uniform vec3 backdrop_color;
 uniform float clarity;
 uniform float drop_size;
 
-in vec2 uv;
-
-out vec4 result;
-
 const float REFRACTIVE_INDEX = 1.33;
 const int MIRROR_STEPS = 14;
 
@@ -28,7 +24,7 @@ vec3 point_at(ivec2 at) {
 vec3 tangent(ivec2 at, ivec2 way, vec3 point) {
     vec3 ahead = point_at(at + way) - point, back = point - point_at(at - way);
     float least = min(length(ahead), length(back));
-    if (least > 0.5 * -point.z) return vec3(way, 0.0);
+    if (least > 0.5 * -point.z) return vec3(vec2(way), 0.0);
     if (max(length(ahead), length(back)) < 3.0 * least) return ahead + back;
     return length(ahead) == least ? ahead : back;
 }
@@ -78,10 +74,13 @@ vec4 mirrored_solid(vec3 point, vec3 direction) {
     return vec4(0.0);
 }
 
-void main() {
-    ivec2 at = ivec2(gl_FragCoord.xy);
+bool has_liquid(ivec2 at) {
+    return texelFetch(front, at, 0).a != 0.0;
+}
+
+// `uv` is the middle of the pixel `at`, as a share of the image.
+vec4 shaded_liquid(ivec2 at, vec2 uv) {
     vec4 surface = texelFetch(front, at, 0);
-    if (surface.a == 0.0) discard;
     vec3 point = point_at(at), back = vec3(0.0, 0.0, 1.0);
     vec3 normal = direction_or(cross(tangent(at, ivec2(1, 0), point), tangent(at, ivec2(0, 1), point)), back);
     vec3 view = camera_place.w == 0.0 ? -back : normalize(point);
@@ -100,7 +99,7 @@ void main() {
 
     mat3 to_world = mat3(camera_right, camera_up, cross(camera_right, camera_up));
     float lengths = thickness / clarity;
-    vec3 tint = clamp(surface.rgb, 1e-4, 1.0), up = to_world * normal, to_light = towards_light * to_world;
+    vec3 tint = clamp(surface.rgb, 1e-4, 1.0), up = times(to_world, normal), to_light = times(towards_light, to_world);
 
     // Ripples between the light and the bottom gather it into bright lines. This is a likeness, not optics.
     vec3 entry = point + bend + (view + to_light) * 0.4 * min(way, clarity);
@@ -115,13 +114,24 @@ void main() {
     // Near the outline of a drop or a stream in the air, the far side mirrors the sky.
     float grazing = clamp(1.0 + dot(view, normal), 1e-6, 1.0);
     float rim = smoothstep(0.02, 0.45, grazing) * (1.0 - smoothstep(2.0, 11.0, thickness / drop_size));
-    vec3 bounce = reflect(view, normal), inner = to_world * bounce;
+    vec3 bounce = reflect(view, normal), inner = times(to_world, bounce);
     inner = normalize(vec3(-inner.x, abs(inner.y) + 0.3, -inner.z));
     float in_air = smoothstep(1.2, 2.5, way / max(thickness, 1e-20));
     passed = mix(passed, 0.35 * sqrt(tint) * min(sky(inner), 6.0 * daylight), 0.35 * rim * in_air);
     vec3 body = mix(scattered, passed, exp(-0.5 * lengths));
 
     vec4 solid = mirrored_solid(point, bounce);
-    vec3 mirrored = solid.rgb + sky(to_world * bounce) * (1.0 - min(solid.a, 1.0));
-    result = vec4(mix(body, mirrored, 0.02 + 0.98 * pow(grazing, 5.0)), 1.0);
+    vec3 mirrored = solid.rgb + sky(times(to_world, bounce)) * (1.0 - min(solid.a, 1.0));
+    return vec4(mix(body, mirrored, 0.02 + 0.98 * pow(grazing, 5.0)), 1.0);
 }
+
+#ifndef IN_KERNEL
+in vec2 uv;
+
+out vec4 result;
+
+void main() {
+    if (!has_liquid(ivec2(gl_FragCoord.xy))) discard;
+    result = shaded_liquid(ivec2(gl_FragCoord.xy), uv);
+}
+#endif

@@ -8,14 +8,12 @@ uniform sampler2D source;
 uniform float drop_size;
 uniform vec2 reach;
 
-out vec4 result;
-
 const int MOST_TAPS = 10;
 
-void main() {
-    ivec2 at = ivec2(gl_FragCoord.xy), last = textureSize(source, 0) - 1;
-    vec4 middle = result = texelFetch(source, at, 0);
-    if (middle.a == 0.0) return;
+vec4 smoothed_liquid(ivec2 at) {
+    ivec2 last = textureSize(source, 0) - 1;
+    vec4 middle = texelFetch(source, at, 0);
+    if (middle.a == 0.0) return middle;
     vec2 pixels = reach * pixels_per_unit / (depth_terms.z * middle.a + depth_terms.w);
     float radius = min(pixels.x + pixels.y, 0.1 * picture_size.y);
     int stride = int(radius) / MOST_TAPS + 1;
@@ -27,16 +25,24 @@ void main() {
         vec4 ahead = texelFetch(source, clamp(at + way * step, ivec2(0), last), 0);
         vec4 back = texelFetch(source, clamp(at - way * step, ivec2(0), last), 0);
         vec2 depths = vec2(ahead.a, back.a), rise = depths - previous;
-        bvec2 is_far = bvec2(ahead.a == 0.0 || rise.x > 2.0 * drop_size, back.a == 0.0 || rise.y > 2.0 * drop_size);
+        bool is_far_ahead = ahead.a == 0.0 || rise.x > 2.0 * drop_size, is_far_back = back.a == 0.0 || rise.y > 2.0 * drop_size;
         // What is in front is left out, with its opposite so that slopes keep their place.
-        if ((!is_far.x && rise.x < -2.0 * drop_size) || (!is_far.y && rise.y < -2.0 * drop_size)) continue;
+        if ((!is_far_ahead && rise.x < -2.0 * drop_size) || (!is_far_back && rise.y < -2.0 * drop_size)) continue;
         // What is far behind counts as just behind, which rounds edges off.
-        if (is_far.x) ahead = vec4(middle.rgb, previous.x + 0.5 * drop_size);
-        if (is_far.y) back = vec4(middle.rgb, previous.y + 0.5 * drop_size);
-        previous = mix(depths, previous, is_far);
+        if (is_far_ahead) ahead = vec4(middle.rgb, previous.x + 0.5 * drop_size);
+        if (is_far_back) back = vec4(middle.rgb, previous.y + 0.5 * drop_size);
+        previous = vec2(is_far_ahead ? previous.x : depths.x, is_far_back ? previous.y : depths.y);
         float weight = 1.0 - smoothstep(0.0, radius + 1.0, float(step));
         sum += (ahead + back) * weight;
         total += 2.0 * weight;
     }
-    result = sum / total;
+    return sum / total;
 }
+
+#ifndef IN_KERNEL
+out vec4 result;
+
+void main() {
+    result = smoothed_liquid(ivec2(gl_FragCoord.xy));
+}
+#endif

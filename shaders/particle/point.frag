@@ -1,4 +1,4 @@
-// A point as GL_POINTS, for the benchmark's baseline.
+// A point as GL_POINTS.
 
 flat in vec3 light;
 

@@ -1,14 +1,39 @@
 // Samples a particle's texture, which may be a sprite sheet.
 
-#if HAS_TEXTURE
-// Its top row is first.
-uniform sampler2D flipbook_sheet;
+// The texels across and down one frame.
+uniform vec2 flipbook_texels;
 uniform vec2 flipbook_grid;
-
 // The last mip level in which frames end between texels. In later ones they are packed from the corner.
 uniform float flipbook_aligned_level;
 
+// Keeps both levels of a trilinear sample out of the next frame.
+vec2 inside_flipbook_border(vec2 within, float level) {
+    vec2 border = min(0.5 * exp2(ceil(level)) / flipbook_texels, 0.5) * step(1.5, flipbook_grid);
+    return clamp(within, border, 1.0 - border);
+}
+
+// A trilinear sample of one frame. `within` is from its top left. OpenGL's is below, and the kernels' is in atlas.glsl.
+vec4 flipbook_cell(int frame, vec2 within, float level);
+
+// `uv` changes by `dx` and `dy` from one pixel to the next.
+vec4 flipbook_at(vec2 uv, vec2 dx, vec2 dy, float frame) {
+    float footprint = max(length(dx * flipbook_texels), length(dy * flipbook_texels));
+    float level = footprint > 1.0 ? log2(footprint) : 0.0;
+    vec2 within = vec2(uv.x, 1.0 - uv.y);
+    vec4 texel = flipbook_cell(int(frame), within, level);
+    if (BLENDS_FRAMES == 0 || fract(frame) == 0.0) return texel;
+    return mix(texel, flipbook_cell(int(frame) + 1, within, level), fract(frame));
+}
+
+#ifndef IN_KERNEL
+// Its top row is first.
+uniform sampler2D flipbook_sheet;
+
+#if HAS_TEXTURE
 flat in float flipbook_frame;
+#else
+const float flipbook_frame = 0.0;
+#endif
 
 // A bilinear sample of one level, which stays within the frame at `cell`.
 vec4 flipbook_level(vec2 cell, vec2 within, int level) {
@@ -18,26 +43,14 @@ vec4 flipbook_level(vec2 cell, vec2 within, int level) {
     return textureLod(flipbook_sheet, at / vec2(max(size >> level, 1)), float(level));
 }
 
-vec4 flipbook_cell(int frame, vec2 within, vec2 texels, float level) {
+vec4 flipbook_cell(int frame, vec2 within, float level) {
+    // Neither a small level nor the filter may reach into the next frame.
+    level = min(level, floor(log2(min(flipbook_texels.x, flipbook_texels.y))));
     ivec2 grid = ivec2(flipbook_grid);
     vec2 cell = vec2(frame % grid.x, frame / grid.x % grid.y);
     if (level > flipbook_aligned_level) {
         return mix(flipbook_level(cell, within, int(level)), flipbook_level(cell, within, int(ceil(level))), fract(level));
     }
-    vec2 border = min(0.5 * exp2(ceil(level)) / texels, 0.5) * step(1.5, flipbook_grid);
-    return textureLod(flipbook_sheet, (cell + clamp(within, border, 1.0 - border)) / flipbook_grid, level);
-}
-
-vec4 flipbook_at(vec2 uv) {
-    vec2 texels = vec2(textureSize(flipbook_sheet, 0)) / flipbook_grid;
-    float footprint = max(length(dFdx(uv) * texels), length(dFdy(uv) * texels));
-    // Neither a small level nor the filter may reach into the next frame.
-    float level = min(log2(max(footprint, 1.0)), floor(log2(min(texels.x, texels.y))));
-    vec2 within = vec2(uv.x, 1.0 - uv.y);
-    vec4 texel = flipbook_cell(int(flipbook_frame), within, texels, level);
-#if BLENDS_FRAMES
-    texel = mix(texel, flipbook_cell(int(flipbook_frame) + 1, within, texels, level), fract(flipbook_frame));
-#endif
-    return texel;
+    return textureLod(flipbook_sheet, (cell + inside_flipbook_border(within, level)) / flipbook_grid, level);
 }
 #endif

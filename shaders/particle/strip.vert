@@ -2,45 +2,69 @@
 
 #include "shaders/particle/vertex.glsl"
 
-// What `--scale` has multiplied the width by.
-uniform float growth;
+struct Joint {
+    vec4 place;
+    vec4 color;
+    vec4 streak;
+};
 
-// In world units: the offset from the spine, the radius of a hard strip with the same light, the drawn
-// radius, and the width of the fading edge.
+struct StripVertex {
+    vec4 clip;
+    // In world units: the offset from the spine, the radius of a hard strip with the same light, the drawn
+    // radius, and the width of the fading edge.
+    vec4 widths;
+    vec4 color;
+    float along;
+    // From 0 at the head to 1 at the tip of its round cap.
+    float cap;
+};
+
+bool are_joined(Joint first, Joint next) {
+    return next.streak.w > first.streak.w;
+}
+
+StripVertex strip_vertex(Joint first, Joint next, vec2 corner) {
+    vec3 piece = next.place.xyz - first.place.xyz, outwards = towards_camera(first.place.xyz);
+    vec3 own_side = direction_or(cross(outwards, piece), camera_right);
+    vec3 first_side = direction_or(cross(outwards, first.streak.xyz), own_side);
+    vec3 next_side = direction_or(cross(towards_camera(next.place.xyz), next.streak.xyz), own_side);
+    // Where the strip doubles back, its two edges must not cross.
+    if (dot(first_side, next_side) < 0.0) next_side = -next_side;
+
+    bool is_next = corner.y > 0.0;
+    vec4 joint = is_next ? next.place : first.place;
+    // A strip that is too thin for the pixels is drawn wider and fainter, with the same light.
+    float radius = 0.5 * joint.w, fade = OPAQUE == 1 || HAS_TEXTURE == 1 ? 0.0 : softness * radius;
+    float wanted = radius - 0.5 * fade, edge = max(fade, NARROWEST_EDGE * pixel_at(joint.xyz));
+    float drawn = max(wanted + 0.5 * edge, edge), cap = 0.0;
+    vec4 widths = vec4(corner.x * drawn, wanted, drawn, edge);
+    vec3 point = joint.xyz + (is_next ? next_side : first_side) * widths.x;
+    if (HAS_TEXTURE == 0 && first.streak.w == 0.0 && first.place.w > 0.0) {
+        vec3 forwards = cross(outwards, own_side);
+        float cap_length = 0.5 * first.place.w / growth;
+        cap = is_next ? dot(piece, forwards) / cap_length : 1.0;
+        if (!is_next) point += forwards * cap_length;
+    }
+    vec4 clip = times(to_clip, vec4(point, 1.0));
+    return StripVertex(clip, widths, is_next ? next.color : first.color, is_next ? next.streak.w : first.streak.w, cap);
+}
+
+#ifndef IN_KERNEL
 out vec4 strip_widths;
 out float strip_along;
-// From 0 at the head to 1 at the tip of its round cap.
 out float strip_cap;
 out vec4 particle_color;
 
 void main() {
+    Joint first = Joint(place, color, streak), next = Joint(next_place, next_color, next_streak);
     gl_Position = NOWHERE;
-    if (!(next_streak.w > streak.w)) return;
+    if (!are_joined(first, next)) return;
     pass_details();
-
-    vec3 own_side = direction_or(cross(towards_camera(place.xyz), next_place.xyz - place.xyz), camera_right);
-    vec3 first_side = direction_or(cross(towards_camera(place.xyz), streak.xyz), own_side);
-    vec3 next_side = direction_or(cross(towards_camera(next_place.xyz), next_streak.xyz), own_side);
-    // Where the strip doubles back, its two edges must not cross.
-    if (dot(first_side, next_side) < 0.0) next_side = -next_side;
-
-    vec2 corner = quad_corner();
-    bool is_next = corner.y > 0.0;
-    vec4 joint = is_next ? next_place : place;
-    // A strip that is too thin for the pixels is drawn wider and fainter, with the same light.
-    float radius = 0.5 * joint.w, fading = OPAQUE == 1 || HAS_TEXTURE == 1 ? 0.0 : softness * radius;
-    float wanted = radius - 0.5 * fading, edge = max(fading, NARROWEST_EDGE * pixel_at(joint.xyz));
-    float drawn = max(wanted + 0.5 * edge, edge);
-    strip_widths = vec4(corner.x * drawn, wanted, drawn, edge);
-    strip_along = is_next ? next_streak.w : streak.w;
-    particle_color = is_next ? next_color : color;
-    vec3 point = joint.xyz + (is_next ? next_side : first_side) * strip_widths.x;
-    strip_cap = 0.0;
-    if (HAS_TEXTURE == 0 && streak.w == 0.0 && place.w > 0.0) {
-        vec3 forwards = cross(towards_camera(place.xyz), own_side);
-        float reach = 0.5 * place.w / growth;
-        strip_cap = is_next ? dot(next_place.xyz - place.xyz, forwards) / reach : 1.0;
-        if (!is_next) point += forwards * reach;
-    }
-    gl_Position = to_clip * vec4(point, 1.0);
+    StripVertex vertex = strip_vertex(first, next, quad_corner(gl_VertexID));
+    strip_widths = vertex.widths;
+    strip_along = vertex.along;
+    strip_cap = vertex.cap;
+    particle_color = vertex.color;
+    gl_Position = vertex.clip;
 }
+#endif

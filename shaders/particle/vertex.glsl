@@ -1,17 +1,14 @@
-// What the vertex shaders of all particles share. The inputs are those of `Sprite`.
+// What the vertex stages of all particles share. `place`, `color`, `streak` and `pose` are the fields of `Sprite`.
 
-#include "generated/sprite_inputs.h"
 #include "shaders/common/view.glsl"
 
 uniform float softness;
+uniform vec3 axis;
+// What `--scale` has multiplied the size by.
+uniform float growth;
 
-const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
 // An edge narrower than this many pixels would flicker. What is opaque cannot be made wider and fainter.
-const float NARROWEST_EDGE = OPAQUE == 1 ? 0.0 : 1.25;
-
-#if HAS_TEXTURE
-flat out float flipbook_frame;
-#endif
+#define NARROWEST_EDGE (OPAQUE == 1 ? 0.0 : 1.25)
 
 // The mean opacity of a disc whose edge takes `edge` of its radius.
 float disc_coverage(float edge) {
@@ -25,19 +22,28 @@ bool can_show(vec4 color) {
 
 // The world units that a pixel covers.
 float pixel_at(vec3 point) {
-    return max((to_clip * vec4(point, 1.0)).w, 0.0) / pixels_per_unit;
+    return max(times(to_clip, vec4(point, 1.0)).w, 0.0) / pixels_per_unit;
 }
 
-// With the unit vector `axis` as y, the x that is nearest to the world's.
-vec3 across(vec3 axis) {
-    vec3 side = abs(axis.x) < 0.999 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 0.0, -axis.x);
-    return normalize(side - axis * dot(side, axis));
+// With the unit vector `up` as y, the x that is nearest to the world's.
+vec3 across(vec3 up) {
+    vec3 side = abs(up.x) < 0.999 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 0.0, -up.x);
+    return normalize(side - up * dot(side, up));
 }
 
 // Of the four corners of a quad, from -1 to 1.
-vec2 quad_corner() {
-    return vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
+vec2 quad_corner(int vertex) {
+    return vec2(vertex & 1, vertex >> 1) * 2.0 - 1.0;
 }
+
+#ifndef IN_KERNEL
+#include "generated/sprite_inputs.h"
+
+const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
+
+#if HAS_TEXTURE
+flat out float flipbook_frame;
+#endif
 
 void pass_details() {
 #if HAS_TEXTURE
@@ -47,3 +53,4 @@ void pass_details() {
     pass_to_fragment();
 #endif
 }
+#endif

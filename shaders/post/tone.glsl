@@ -1,5 +1,7 @@
 // Tone mapping, and the encoding of sRGB.
 
+#include "shaders/common/portable.glsl"
+
 vec3 filmic(vec3 color) {
     // Very bright light leaks into the other channels, and so fades to white.
     float peak = max(color.r, max(color.g, color.b));
@@ -10,5 +12,5 @@ vec3 filmic(vec3 color) {
 }
 
 vec3 to_srgb(vec3 color) {
-    return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, color * 12.92, lessThanEqual(color, vec3(0.0031308)));
+    return select(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, color * 12.92, lessThanEqual(color, vec3(0.0031308)));
 }

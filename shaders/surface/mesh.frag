@@ -3,6 +3,12 @@
 #include "shaders/common/lighting.glsl"
 #include "shaders/particle/blend.glsl"
 
+ParticleSample mesh_sample(vec3 point, vec3 normal, vec2 uv, bool is_front, vec4 color, float depth) {
+    normal = direction_or(is_front ? normal : -normal, camera_up);
+    return ParticleSample(vec4(lit_color(color.rgb, point, normal), color.a), vec4(1.0), uv, 1.0, depth);
+}
+
+#ifndef IN_KERNEL
 in vec3 surface_point;
 in vec3 surface_normal;
 in vec2 surface_uv;
@@ -10,7 +16,6 @@ flat in vec4 particle_color;
 
 ParticleSample sample_particle() {
     if (OPAQUE == 0 && !gl_FrontFacing) discard;
-    vec3 normal = direction_or(gl_FrontFacing ? surface_normal : -surface_normal, camera_up);
-    vec4 color = vec4(lit_color(particle_color.rgb, surface_point, normal), particle_color.a);
-    return ParticleSample(color, vec4(1.0), surface_uv, 1.0, gl_FragCoord.z);
+    return mesh_sample(surface_point, surface_normal, surface_uv, gl_FrontFacing, particle_color, gl_FragCoord.z);
 }
+#endif

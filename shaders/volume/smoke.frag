@@ -16,8 +16,6 @@ uniform vec3 albedo;
 // The middle and the radius of the source that lights the smoke, in cells.
 uniform vec4 fire;
 
-out vec4 result;
-
 // In cells.
 const float STRIDE = 0.8;
 // The flames above a source give light too.
@@ -53,31 +51,55 @@ float fire_share(vec3 place, vec3 size) {
     return exp(-density * extinction * way) / squared;
 }
 
-void main() {
-    vec2 offset = (gl_FragCoord.xy / surface_size - 0.5) * picture_size / pixels_per_unit;
+// Where a ray from `start` enters and leaves the box, in cells along its `direction`.
+vec2 crossing_of_box(vec3 start, vec3 direction, vec3 size) {
+    vec3 per_cell = 1.0 / select(direction, vec3(1e-12), lessThan(abs(direction), vec3(1e-12)));
+    vec3 entries = min(-start * per_cell, (size - start) * per_cell), exits = max(-start * per_cell, (size - start) * per_cell);
+    return vec2(max(max(entries.x, entries.y), entries.z), min(min(exits.x, exits.y), exits.z));
+}
+
+// The share of the light from a point, in cells, that gets through the smoke to the camera.
+float smoke_transmittance(vec3 point) {
+    bool is_perspective = camera_place.w > 0.0;
+    vec3 size = vec3(textureSize(smoke, 0)), back = cross(camera_right, camera_up);
+    vec3 direction = is_perspective ? direction_or(eye - point, back) : back;
+    vec2 crossing = crossing_of_box(point, direction, size);
+    float enter = max(crossing.x, 0.0), leave = is_perspective ? min(crossing.y, distance(eye, point)) : crossing.y;
+    float way = min(leave - enter, length(size)), optical_depth = 0.0;
+    point += direction * enter;
+    for (float gone = 0.0; gone < way && optical_depth < 12.0; gone += STRIDE) {
+        float stride = min(STRIDE, way - gone);
+        optical_depth += textureLod(smoke, (point + direction * (gone + 0.5 * stride)) / size, 0.0).r * extinction * stride;
+    }
+    return exp(-optical_depth);
+}
+
+// The premultiplied colour along the ray through the middle of a `pixel`.
+vec4 marched_smoke(vec2 pixel) {
+    vec2 offset = (pixel / surface_size - 0.5) * picture_size / pixels_per_unit;
     vec3 aside = camera_right * offset.x + camera_up * offset.y, ahead = cross(camera_up, camera_right);
     bool is_perspective = camera_place.w > 0.0;
     vec3 start = is_perspective ? eye : eye + aside / cell;
     vec3 direction = is_perspective ? normalize(ahead + aside) : ahead;
 
     vec3 size = vec3(textureSize(smoke, 0));
-    vec3 per_cell = 1.0 / mix(direction, vec3(1e-12), lessThan(abs(direction), vec3(1e-12)));
-    vec3 entries = min(-start * per_cell, (size - start) * per_cell), exits = max(-start * per_cell, (size - start) * per_cell);
-    float enter = max(max(entries.x, entries.y), entries.z), leave = min(min(exits.x, exits.y), exits.z);
+    vec2 crossing = crossing_of_box(start, direction, size);
+    float enter = crossing.x, leave = crossing.y;
     if (is_perspective) enter = max(enter, 0.0);
     if (has_depth) {
-        float depth = depth_of(texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).r);
+        float depth = depth_of(texelFetch(scene_depth, ivec2(pixel), 0).r);
         leave = min(leave, depth / (cell * dot(direction, ahead)));
     }
     start += direction * enter;
     float way = min(leave - enter, length(size));
+    if (!(way > 0.0)) return vec4(0.0);
 
     vec3 sun = albedo * light_color * phase(dot(direction, towards_light)), sky = albedo * ambient_color;
     vec3 firelight = FIRELIGHT * albedo * fire_light(size);
     vec3 light = vec3(0.0);
     float clear = 1.0;
     // Neighbouring rays sample at different depths, which hides the strides.
-    float gone = STRIDE * fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403)));
+    float gone = STRIDE * fract(dot(floor(pixel), vec2(0.7548777, 0.5698403)));
     for (; gone < way && clear > 0.003; gone += STRIDE) {
         vec3 place = start + direction * gone;
         vec4 texel = textureLod(smoke, place / size, 0.0);
@@ -92,5 +114,13 @@ void main() {
         clear *= 1.0 - hidden;
     }
     // What is left would let a bright light behind shine through.
-    result = vec4(light, clear > 0.003 ? 1.0 - clear : 1.0);
+    return vec4(light, clear > 0.003 ? 1.0 - clear : 1.0);
 }
+
+#ifndef IN_KERNEL
+out vec4 result;
+
+void main() {
+    result = marched_smoke(gl_FragCoord.xy);
+}
+#endif

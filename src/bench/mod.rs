@@ -4,6 +4,7 @@ mod ceilings;
 mod checks;
 mod compute_shader;
 mod instances;
+mod rasterizers;
 mod scene;
 mod seek;
 mod sort;

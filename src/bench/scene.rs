@@ -5,8 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Options;
+use super::rasterizers::Times;
 use super::timing::{median, quantile, time_frames};
 use crate::compile::{DrawMode, DrawPass};
+use crate::interop::Rasterizer;
 use crate::platform::Headless;
 use crate::render::PointMethod;
 use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
@@ -24,6 +26,8 @@ pub struct Report {
     pub device: String,
     /// The OpenGL renderer's name.
     pub renderer: String,
+    /// The one that the times are of.
+    pub rasterizer: Rasterizer,
     /// The picture's width and height.
     pub size: [u32; 2],
     /// How many frames were timed.
@@ -40,14 +44,17 @@ pub struct Report {
     pub simulate_ms: f64,
     /// The simulated seconds that such steps cover in a second.
     pub simulated_s_per_s: f64,
-    /// The median of drawing alone. It has the hand-over, unless the picture is of points alone.
+    /// The median of drawing alone. It has the hand-over, unless kernels alone draw the image.
     pub draw_ms: f64,
-    /// The median of bloom and tone mapping alone, with the hand-over for such a picture.
+    /// The median of bloom and tone mapping alone, with the hand-over for such an image.
     pub develop_ms: f64,
     /// The share of the last picture's pixels that differ from its darkest.
     pub lit_share: f64,
     /// The median frame with the same simulation and bloom, and points drawn as `GL_POINTS`.
     pub classic_frame_ms: Option<f64>,
+    /// The same frames on each rasteriser, where the scene can take both.
+    gl: Option<Times>,
+    tiles: Option<Times>,
 }
 
 /// Runs `scene` and times it.
@@ -63,7 +70,10 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
     let has_points = scene.system.iter().any(|it| DrawMode::of(&it.draw).pass == DrawPass::Points);
     // A baseline is timed on the same frames.
     let has_classic = options.baselines && has_points && capacity <= MOST_CLASSIC_PARTICLES;
-    let start = has_classic.then(|| world.snapshot()).transpose()?;
+    let is_points_alone =
+        scene.system.iter().all(|it| DrawMode::of(&it.draw).pass == DrawPass::Points);
+    let has_both = options.baselines && !is_points_alone;
+    let start = (has_classic || has_both).then(|| world.snapshot()).transpose()?;
 
     let frames = time_frames(interop, &mut world, &mut picture, options.frames)?;
     let particles = world.live_count()?;
@@ -74,9 +84,26 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
     let develop_ms = stage(&mut || picture.post_process(PixelFormat::Srgb8).map(drop))?;
     let simulate_ms = stage(&mut || world.step().and_then(|()| world.simulation().run_deferred()))?;
 
+    let (frame_ms, rasterizer) = (quantile(&frames, 0.5), picture.renderer.used_rasterizer());
+    let mut times = vec![(rasterizer, Times { frame_ms, draw_ms })];
+    if let Some(start) = start.as_ref().filter(|_| has_both) {
+        world.restore(start)?;
+        picture.renderer.rasterizer =
+            if rasterizer == Rasterizer::Gl { Rasterizer::Tiles } else { Rasterizer::Gl };
+        match Times::measure(interop, &mut world, &mut picture, side_frames) {
+            Ok(other) => times.push((picture.renderer.used_rasterizer(), other)),
+            Err(error @ Error::TooLarge { .. }) => {
+                log::warn!("no frame on the other rasteriser: {error}")
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let times_on = |wanted| times.iter().find(|(it, _)| *it == wanted).map(|(_, times)| *times);
+
     let mut classic_frame_ms = None;
-    if let Some(start) = start {
-        world.restore(&start)?;
+    if let Some(start) = start.as_ref().filter(|_| has_classic) {
+        world.restore(start)?;
+        picture.renderer.rasterizer = Rasterizer::Gl;
         picture.renderer.point_method = PointMethod::Rasterized;
         match time_frames(interop, &mut world, &mut picture, side_frames) {
             Ok(times) => classic_frame_ms = Some(quantile(&times, 0.5)),
@@ -88,11 +115,12 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
         route: interop.route().to_string(),
         device: interop.cl().device().info().name.clone(),
         renderer: interop.gl().renderer().into(),
+        rasterizer,
         size: options.size,
         frames: options.frames,
         particles,
         bytes: world.particle_bytes(),
-        frame_ms: quantile(&frames, 0.5),
+        frame_ms,
         frame_p95_ms: quantile(&frames, 0.95),
         simulate_ms,
         simulated_s_per_s: scene.dt / (simulate_ms / 1e3),
@@ -100,6 +128,8 @@ pub fn run(scene: &Scene, options: &Options) -> Result<Report> {
         develop_ms,
         lit_share,
         classic_frame_ms,
+        gl: times_on(Rasterizer::Gl),
+        tiles: times_on(Rasterizer::Tiles),
     })
 }
 
@@ -114,7 +144,12 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [width, height] = self.size;
         writeln!(f, "device     {} and {}, by {}", self.device, self.renderer, self.route)?;
-        writeln!(f, "picture    {width}x{height}, {:.0}% lit", 100.0 * self.lit_share)?;
+        writeln!(
+            f,
+            "picture    {width}x{height}, {:.0}% lit, on {}",
+            100.0 * self.lit_share,
+            self.rasterizer
+        )?;
         writeln!(f, "particles  {}, in {:.1} MB", self.particles, self.bytes as f64 / 1e6)?;
         writeln!(
             f,
@@ -131,6 +166,9 @@ impl fmt::Display for Report {
         )?;
         writeln!(f, "  draw     {:.3} ms", self.draw_ms)?;
         write!(f, "  develop  {:.3} ms", self.develop_ms)?;
+        if let Some((gl, tiles)) = self.gl.zip(self.tiles) {
+            write!(f, "\ngl         {gl}\ntiles      {tiles}")?;
+        }
         match self.classic_frame_ms {
             Some(classic) => write!(
                 f,

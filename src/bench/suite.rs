@@ -1,4 +1,4 @@
-//! All the measurements of points in one run, beside the device's ceilings and the baselines.
+//! All the measurements of points and sprites in one run, beside the device's ceilings and the baselines.
 
 use std::fmt;
 
@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::ceilings::Ceilings;
 use super::checks::samples;
+use super::rasterizers::{SpriteRow, sprite_rows};
 use super::swirl::{FULL_COUNT, Swirl};
 use super::{InstancesReport, Options, SortReport, compute_shader, instances, sort};
 use crate::interop::{Interop, Route};
@@ -35,6 +36,7 @@ pub struct SuiteReport {
     frame_ms: f64,
     zoomed_out_frame_ms: f64,
     baselines: Option<Baselines>,
+    sprites: Vec<SpriteRow>,
     sort: SortReport,
     instances: InstancesReport,
 }
@@ -62,7 +64,7 @@ struct Baselines {
 }
 
 /// Runs the built-in galaxy at rising counts, for as long as the device keeps up, and then the
-/// baselines, the sort and instances. `scale`, of at most 1, multiplies every count.
+/// baselines, sprites, the sort and instances. `scale`, of at most 1, multiplies every count.
 ///
 /// It fails if any result is wrong.
 pub fn suite(scale: f64, options: &Options) -> Result<SuiteReport> {
@@ -98,6 +100,7 @@ pub fn suite(scale: f64, options: &Options) -> Result<SuiteReport> {
         frame_ms,
         zoomed_out_frame_ms: Swirl::new(interop, particles, options)?.crowded_frame_ms()?,
         baselines: options.baselines.then(|| baselines(interop, particles, options)).transpose()?,
+        sprites: sprite_rows(interop, scale, options)?,
         sort: sort(&options.interop, particles as u32)?,
         instances: instances(
             scaled(INSTANCES) as u32,
@@ -189,6 +192,17 @@ impl fmt::Display for SuiteReport {
             if let Some((ms, row)) = baselines.compute_shader_step_ms.zip(row) {
                 line("a step by a GL compute shader", ms, (row.advance_ms, "advance"))?;
             }
+        }
+        writeln!(
+            f,
+            "\n   sprites  particles   tiles: frame ms   draw ms   gl: frame ms   draw ms   difference"
+        )?;
+        for SpriteRow { scene, particles, tiles, gl, difference } in &self.sprites {
+            writeln!(
+                f,
+                "{scene:>10} {particles:10} {:17.3} {:9.3} {:14.3} {:9.3} {difference:12.2}",
+                tiles.frame_ms, tiles.draw_ms, gl.frame_ms, gl.draw_ms
+            )?;
         }
         let InstancesReport { instances, cpu_ms, .. } = self.instances;
         writeln!(f, "\nsorting {} pairs: {:.3} ms", self.sort.pairs, self.sort.sort_ms)?;

@@ -7,7 +7,7 @@ use super::checks::{Cells, samples, steps_fault};
 use super::timing::{self, median, quantile, time_frames};
 use super::{Options, wrong};
 use crate::gl::Format;
-use crate::interop::Interop;
+use crate::interop::{Interop, Rasterizer};
 use crate::render::{Destination, Encoding, Output, PointMethod};
 use crate::{Camera, Offscreen, PixelFormat, Result, Scene, World};
 
@@ -63,6 +63,7 @@ impl<'a> Swirl<'a> {
     /// The frame with points drawn as `GL_POINTS`, and bloom by OpenGL.
     pub fn classic_frame_ms(mut self) -> Result<f64> {
         self.picture.renderer.point_method = PointMethod::Rasterized;
+        self.picture.renderer.rasterizer = Rasterizer::Gl;
         self.frame_ms(self.options.side_frames())
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Check, Outcome, Picture};
-use crate::interop::{self, Interop};
+use crate::interop::{self, Interop, Rasterizer};
 use crate::platform::Headless;
 use crate::{Error, Offscreen, PixelFormat, Place, Result, Scene, World};
 
@@ -63,6 +63,11 @@ impl Runner {
             scene.scale_counts(test.scale)?;
         }
         let mut offscreen = Offscreen::new(self.interop(), test.size, 1)?;
+        // Exact references have OpenGL's bytes, and a new reference may come to be used as one.
+        let needs_bytes = check.exact || check.update || check.tolerance == 0.0;
+        if needs_bytes && offscreen.renderer.rasterizer == Rasterizer::Auto {
+            offscreen.renderer.rasterizer = Rasterizer::Gl;
+        }
         let mut world = World::new(self.interop(), &scene)?;
         let test_frame = |&frame: &u32| {
             world.step_to(frame.into())?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
+use emberglow::interop::Rasterizer;
 use emberglow::{Error, Result, Scene, interop};
 
 use super::values::{self, RouteChoice};
@@ -17,6 +18,9 @@ pub struct DeviceOptions {
     /// An OpenCL device: its number in `emberglow doctor`, or a part of its name
     #[arg(long)]
     device: Option<String>,
+    /// What draws the particles: auto, gl (OpenGL) or tiles (OpenCL kernels)
+    #[arg(long, default_value = "auto", value_parser = values::rasterizer)]
+    rasterizer: Rasterizer,
 }
 
 impl DeviceOptions {
@@ -24,13 +28,18 @@ impl DeviceOptions {
         let mut options = interop::Options::default();
         options.route = self.route.0;
         options.device.clone_from(&self.device);
+        options.rasterizer = self.rasterizer;
         options
     }
 
     /// The arguments that give these options again.
     pub fn arguments(&self) -> impl Iterator<Item = [String; 2]> {
         let route = self.route.0.map(|route| argument("--route", route));
-        route.into_iter().chain(self.device.iter().map(|device| argument("--device", device)))
+        let device = self.device.as_ref().map(|device| argument("--device", device));
+        let is_chosen = self.rasterizer != Rasterizer::Auto;
+        [route, device, is_chosen.then(|| argument("--rasterizer", self.rasterizer))]
+            .into_iter()
+            .flatten()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use emberglow::capture::MAX_SIDE;
-use emberglow::interop::Route;
+use emberglow::interop::{Rasterizer, Route};
 
 /// `WxH`, for an image or a grid.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
@@ -44,4 +44,8 @@ pub fn route(text: &str) -> Result<RouteChoice, String> {
         let names: Vec<_> = Route::ALL.iter().map(|route| route.name()).collect();
         format!("give one of auto, {}", names.join(", "))
     })
+}
+
+pub fn rasterizer(text: &str) -> Result<Rasterizer, String> {
+    text.parse().map_err(|_| "give one of auto, gl, tiles".into())
 }

@@ -25,7 +25,7 @@ pub(crate) struct DrawMode {
 }
 
 /// The pass that draws a system.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum DrawPass {
     /// One draw call with the system's material.
     Particles,
@@ -35,15 +35,22 @@ pub(crate) enum DrawPass {
     Liquid,
 }
 
-/// What OpenGL makes of each `Sprite`.
+/// What each `Sprite` becomes. The tile rasteriser has a kernel to set up each; see `kernels/render/raster`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Primitive {
     Point,
-    Quad,
+    /// A quad on the screen.
+    Capsule,
+    /// A quad in the world.
+    Billboard,
+    /// A quad that covers a sphere.
+    Sphere,
     /// A quad from it to the next.
     Strip,
     /// A copy of the system's mesh.
     Mesh,
+    /// A collider's mesh, which takes no `Sprite`.
+    Solid,
 }
 
 /// The order in which a system's particles are drawn.
@@ -63,7 +70,7 @@ impl DrawMode {
             vertex_shader: "shaders/particle/sprite.vert",
             fragment_shader: "shaders/particle/sprite.frag",
             pass: DrawPass::Particles,
-            primitive: Primitive::Quad,
+            primitive: Primitive::Capsule,
             order: match draw.blending() {
                 Blend::Additive | Blend::Opaque => DrawOrder::Any,
                 Blend::Alpha | Blend::Premultiplied | Blend::Multiply => DrawOrder::FarthestFirst,
@@ -84,6 +91,7 @@ impl DrawMode {
             Mode::Sprites if is_billboard(draw) => Self {
                 vertex_shader: "shaders/particle/billboard.vert",
                 fragment_shader: "shaders/particle/billboard.frag",
+                primitive: Primitive::Billboard,
                 has_pose: true,
                 faces_velocity: quads.faces_velocity || draw.stretch > 0.0,
                 ..quads
@@ -113,6 +121,7 @@ impl DrawMode {
             Mode::Spheres => Self {
                 vertex_shader: "shaders/surface/sphere.vert",
                 fragment_shader: "shaders/surface/sphere.frag",
+                primitive: Primitive::Sphere,
                 ..quads
             },
             Mode::Mesh => Self {
@@ -126,6 +135,7 @@ impl DrawMode {
                 vertex_shader: "shaders/surface/sphere.vert",
                 fragment_shader: "shaders/liquid/particle.frag",
                 pass: DrawPass::Liquid,
+                primitive: Primitive::Sphere,
                 // The spheres have to overlap.
                 size_in_fluid: 1.7,
                 ..quads

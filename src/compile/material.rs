@@ -10,6 +10,27 @@ use crate::scene::{Assets, Blend, Code, Facing, Numbers, System};
 /// The fields of the next `Sprite` that a strip reads, which are its first.
 const NEXT_FIELDS: usize = 3;
 
+/// A macro of the shaders, and when it is on.
+type Switch = (&'static str, fn(&System, &Assets) -> bool);
+
+/// A primitive's header has room for 27.
+const SWITCHES: &[Switch] = &[
+    ("ADDITIVE", |system, _| system.draw.blending() == Blend::Additive),
+    ("PREMULTIPLIED", |system, _| system.draw.blending() == Blend::Premultiplied),
+    ("MULTIPLY", |system, _| system.draw.blending() == Blend::Multiply),
+    ("OPAQUE", |system, _| system.draw.blending() == Blend::Opaque),
+    ("FACES_VELOCITY", |system, _| DrawMode::of(&system.draw).faces_velocity),
+    ("FACES_UPRIGHT", |system, _| system.draw.facing == Facing::Upright),
+    ("FACES_FLAT", |system, _| system.draw.facing == Facing::Flat),
+    ("HAS_TEXTURE", |system, _| system.draw.texture.is_some()),
+    ("BLENDS_FRAMES", |system, assets| {
+        system.draw.flipbook.blend && assets.material.grid != [1, 1]
+    }),
+    ("HAS_FRAGMENT", |system, _| system.draw.fragment.is_some()),
+    ("IS_SOFT", |system, _| system.draw.soft > 0.0),
+];
+const _: () = assert!(SWITCHES.len() <= 27);
+
 /// A system's shaders, and the vertices that they read.
 pub(crate) struct ShaderVariant {
     pub vertex: Variant,
@@ -17,6 +38,8 @@ pub(crate) struct ShaderVariant {
     pub attributes: Vec<Attribute>,
     /// The bytes in a `Sprite`.
     pub stride: usize,
+    /// What the shaders have as macros, for kernels.
+    pub switches: u32,
 }
 
 /// The uniform that holds the system's parameter at `index`.
@@ -25,6 +48,11 @@ pub(crate) fn parameter_uniform(index: usize) -> String {
 }
 
 impl ShaderVariant {
+    /// Lets kernels that include the shaders read the `switches` of any material.
+    pub fn define_switches(kernels: &mut Variant) {
+        kernels.define_switches(SWITCHES.iter().map(|(name, _)| *name));
+    }
+
     pub fn new(system: &System, assets: &Assets) -> Result<Self> {
         let (mode, layout) = (DrawMode::of(&system.draw), sprite_layout(system));
         let (mut attributes, stride) =
@@ -48,28 +76,18 @@ impl ShaderVariant {
         }
         vertex.include(mode.vertex_shader);
         fragment.include(mode.fragment_shader);
-        Ok(Self { vertex, fragment, attributes, stride })
+        let bits = SWITCHES
+            .iter()
+            .enumerate()
+            .map(|(bit, (_, is_on))| u32::from(is_on(system, assets)) << bit);
+        Ok(Self { vertex, fragment, attributes, stride, switches: bits.sum() })
     }
 }
 
 fn macros(system: &System, assets: &Assets) -> Variant {
-    let draw = &system.draw;
-    let switches = [
-        ("ADDITIVE", draw.blending() == Blend::Additive),
-        ("PREMULTIPLIED", draw.blending() == Blend::Premultiplied),
-        ("MULTIPLY", draw.blending() == Blend::Multiply),
-        ("OPAQUE", draw.blending() == Blend::Opaque),
-        ("FACES_VELOCITY", DrawMode::of(draw).faces_velocity),
-        ("FACES_UPRIGHT", draw.facing == Facing::Upright),
-        ("FACES_FLAT", draw.facing == Facing::Flat),
-        ("HAS_TEXTURE", draw.texture.is_some()),
-        ("BLENDS_FRAMES", draw.flipbook.blend && assets.material.grid != [1, 1]),
-        ("HAS_FRAGMENT", draw.fragment.is_some()),
-        ("IS_SOFT", draw.soft > 0.0),
-    ];
     let mut variant = Variant::default();
-    for (name, is_on) in switches {
-        variant.define(name, is_on);
+    for (name, is_on) in SWITCHES {
+        variant.define(name, is_on(system, assets));
     }
     variant
 }

@@ -1,7 +1,11 @@
 //! A shader variant: the library's files, specialised by macros and generated code.
 
+mod glsl;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+
+use glsl::Translator;
 
 use super::library;
 use crate::cl::Literal;
@@ -26,6 +30,12 @@ pub(crate) struct SourceFile {
     pub author: Author,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
+    Glsl,
+    OpenCl,
+}
+
 /// The source of an OpenCL program or of a shader. Systems that differ only in their numbers have
 /// equal variants.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -47,6 +57,16 @@ impl Variant {
         Self { roots: vec![path.into()], ..Self::default() }
     }
 
+    /// Where a uniform of the shaders is in the table that kernels take, if any can read it.
+    pub fn uniform_slot(name: &str) -> Option<usize> {
+        glsl::SLOTS.0.get(name).copied()
+    }
+
+    /// The `Vec4`s in that table.
+    pub fn uniform_table_len() -> usize {
+        glsl::SLOTS.1
+    }
+
     /// Adds a file of the library or a generated header, unless it is there already.
     pub fn include(&mut self, path: &str) {
         self.roots.push(path.into());
@@ -54,6 +74,13 @@ impl Variant {
 
     pub fn define(&mut self, name: &'static str, value: impl Literal) {
         self.macros.insert(name, value.to_opencl());
+    }
+
+    /// Makes each name stand for its bit of `switches`, where a shader would have a constant.
+    pub fn define_switches(&mut self, names: impl IntoIterator<Item = &'static str>) {
+        for (bit, name) in names.into_iter().enumerate() {
+            self.macros.insert(name, format!("((int)(switches >> {bit} & 1))"));
+        }
     }
 
     /// Defines the X macro `name(X)` as `X(first, second)` for each pair.
@@ -98,7 +125,28 @@ impl Variant {
     }
 
     /// The files in the order of compiling: the macros, and each file once, after what it includes.
-    pub fn files(&self) -> Result<Vec<SourceFile>> {
+    pub fn shader_files(&self) -> Result<Vec<SourceFile>> {
+        self.files(Language::Glsl)
+    }
+
+    /// The same for an OpenCL program, with the shaders that it includes translated.
+    pub fn kernel_files(&self) -> Result<Vec<SourceFile>> {
+        let mut files = self.files(Language::OpenCl)?;
+        let is_shader =
+            |file: &SourceFile| file.author == Author::Library && glsl::is_shader(&file.name);
+        let shaders =
+            Vec::from_iter(files.iter().filter(|it| is_shader(it)).map(|it| it.text.clone()));
+        if !shaders.is_empty() {
+            let translator = Translator::new(&Vec::from_iter(shaders.iter().map(String::as_str)));
+            for file in files.iter_mut().filter(|file| is_shader(file)) {
+                file.text = translator.translate(&file.text);
+            }
+            files[0].text += &translator.interface();
+        }
+        Ok(files)
+    }
+
+    fn files(&self, language: Language) -> Result<Vec<SourceFile>> {
         let define = |(name, value): (_, &String)| format!("#define {name} {value}\n");
         let macros = self.macros.iter().map(define).collect();
         let file = |name: &str, text, author| SourceFile { name: name.into(), text, author };
@@ -108,7 +156,7 @@ impl Variant {
         ];
         let mut seen = BTreeSet::new();
         for path in &self.roots {
-            self.expand(path, &mut seen, &mut files)?;
+            self.expand(path, language, &mut seen, &mut files)?;
         }
         self.rename_clashing_macros(&mut files);
         Ok(files)
@@ -117,14 +165,23 @@ impl Variant {
     fn expand(
         &self,
         path: &str,
+        language: Language,
         seen: &mut BTreeSet<String>,
         files: &mut Vec<SourceFile>,
     ) -> Result<()> {
         if !seen.insert(path.into()) {
             return Ok(());
         }
+        let is_translated = language == Language::OpenCl && glsl::is_shader(path);
+        if is_translated {
+            self.expand(glsl::PRELUDE, language, seen, files)?;
+        }
         let from_library = library::text(path).map(|text| {
-            vec![SourceFile { name: path.into(), text: text.into(), author: Author::Library }]
+            let text = match is_translated {
+                true => Vec::from_iter(glsl::kernel_lines(text)).join("\n"),
+                false => text.into(),
+            };
+            vec![SourceFile { name: path.into(), text, author: Author::Library }]
         });
         let parts = from_library.or_else(|| self.headers.get(path).cloned());
         let missing = || Error::misuse("#include", format!("there is no {path}"));
@@ -133,7 +190,7 @@ impl Variant {
                 let mut rest = String::new();
                 for line in file.text.lines() {
                     match library::included(line) {
-                        Some(path) => self.expand(path, seen, files)?,
+                        Some(path) => self.expand(path, language, seen, files)?,
                         None => rest += line,
                     }
                     rest.push('\n');

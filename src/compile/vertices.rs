@@ -76,7 +76,6 @@ pub(super) fn add_kernels(system: &System, variant: &mut Variant) {
     let mode = DrawMode::of(&system.draw);
     variant.define("HAS_POSE", mode.has_pose);
     variant.define("HAS_FRAGMENT", system.draw.fragment.is_some());
-    variant.define("IS_SORTED", mode.order != DrawOrder::Any);
     variant.define("IS_NEWEST_FIRST", mode.order == DrawOrder::NewestFirst);
     let attributes = passed_attributes(system).map(|(field, name, _)| (field, name));
     variant.list("EACH_PASSED_ATTRIBUTE", attributes);

@@ -2,10 +2,12 @@
 
 mod launch;
 mod programs;
+mod scratch;
 mod sort;
 
 pub(crate) use launch::{BLOCK, Launch};
 pub(crate) use programs::ProgramCache;
+pub(crate) use scratch::ScratchBuffer;
 pub(crate) use sort::Sorter;
 
 /// Declares a struct of kernels, each in the field of its name.

@@ -39,7 +39,7 @@ impl ProgramCache {
 }
 
 pub(super) fn source(what: &str, variant: &Variant) -> Result<Source> {
-    let files = variant.files()?;
+    let files = variant.kernel_files()?;
     let user_files = || files.iter().filter(|file| file.author == Author::User);
     // Some drivers find a missing function only when they link, and then name no file.
     let what =

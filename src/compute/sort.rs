@@ -87,6 +87,16 @@ impl Sorter {
     /// Starts to sort the first `count` pairs by ascending key, in place, without waiting. Pairs
     /// with equal keys keep their order. `keys` and `values` are two different buffers.
     pub fn sort(&mut self, keys: &Buffer<u32>, values: &Buffer<u32>, count: usize) -> Result<()> {
+        self.sort_bits([keys, values], count, u32::BITS)
+    }
+
+    /// The same for keys of at most so many `bits`, which takes fewer passes.
+    pub fn sort_bits(
+        &mut self,
+        [keys, values]: [&Buffer<u32>; 2],
+        count: usize,
+        bits: u32,
+    ) -> Result<()> {
         let room = keys.len().min(values.len()).min(MOST_PAIRS);
         if count > room {
             let message = format!("{count} pairs were given, and there can be at most {room}");
@@ -100,23 +110,30 @@ impl Sorter {
             self.reserve((count + count / 4).min(room))?;
         }
         match &self.scratch {
-            Some(scratch) => self.launch([keys, values], scratch, count),
+            Some(scratch) => self.launch([keys, values], scratch, count, bits),
             None => Ok(()),
         }
     }
 
     /// The passes are even in number, so the pairs end where they began.
-    fn launch(&self, pairs: [&Buffer<u32>; 2], scratch: &Scratch, count: usize) -> Result<()> {
+    fn launch(
+        &self,
+        pairs: [&Buffer<u32>; 2],
+        scratch: &Scratch,
+        count: usize,
+        bits: u32,
+    ) -> Result<()> {
         let (queue, method) = (self.context.queue(), self.method);
         let (mut from, mut to) = (pairs, [&scratch.keys, &scratch.values]);
         let Scratch { counts, totals, .. } = scratch;
         let groups = |count: usize| Work::groups(count, method.group);
         let (blocks, count) = (count.div_ceil(method.block), count as u32);
+        let bits = bits.next_multiple_of(2 * method.digit_bits as u32);
         if blocks <= MOST_BLOCKS_FOR_ONE_GROUP {
-            let args = (from[0], from[1], to[0], to[1], count);
+            let args = (from[0], from[1], to[0], to[1], count, bits);
             return queue.run(&self.sort_in_one_group, groups(1), args);
         }
-        for shift in (0..u32::BITS).step_by(method.digit_bits) {
+        for shift in (0..bits).step_by(method.digit_bits) {
             queue.run(&self.count_digits, groups(blocks), (from[0], count, shift, counts))?;
             let args = (counts, blocks as u32, totals);
             queue.run(&self.scan_counts, groups(method.digits()), args)?;

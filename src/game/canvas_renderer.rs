@@ -145,8 +145,13 @@ impl PrimitiveRenderer {
             Entry::Vacant(entry) => entry.insert((Arc::downgrade(&image.0), image.texture(gl)?)),
         };
         let (count, attributes) = (primitives.len(), &self.attributes[..]);
-        let elements =
-            Elements { buffer: &self.buffer, attributes, stride: bytes.len() / count, count };
+        let elements = Elements {
+            buffer: &self.buffer,
+            attributes,
+            stride: bytes.len() / count,
+            first: 0,
+            count,
+        };
         let draw = Draw {
             program: &self.program,
             geometry: Geometry::Quads(elements),

@@ -33,14 +33,16 @@ mod round_trip;
 mod routes;
 mod scope;
 
+use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
+use std::time::Duration;
 
 pub use buffer::SharedBuffer;
 pub(crate) use device::two_gpu_advice;
 pub use image::{SharedRenderbuffer, SharedTexture};
 pub use info::{ObjectInfo, ObjectKind, TextureInfo};
-pub use options::{Access, Options, Route};
+pub use options::{Access, Options, Rasterizer, Route};
 pub(crate) use routes::check_offered;
 pub use scope::Objects;
 
@@ -52,7 +54,8 @@ pub struct Interop(Rc<Inner>);
 
 /// The fields are dropped in this order, as the drivers require.
 struct Inner {
-    handover_time: std::cell::Cell<std::time::Duration>,
+    handover_time: Cell<Duration>,
+    rasterizer: Cell<Rasterizer>,
     cl: cl::Context,
     mechanism: Box<dyn routes::Mechanism>,
     route: Route,
@@ -78,6 +81,7 @@ impl Interop {
         for &route in options.routes() {
             match attempt(route) {
                 Ok(interop) => {
+                    interop.0.rasterizer.set(options.rasterizer);
                     log::info!("{interop}");
                     if let Some(advice) = two_gpu_advice(interop.gl(), interop.cl().device()) {
                         log::warn!("{advice}");
@@ -106,7 +110,8 @@ impl Interop {
         for device in device::ranked(devices, gl, route != Route::Copy) {
             let joined = routes::open(route, gl, &device).and_then(|(cl, mechanism)| {
                 let interop = Self(Rc::new(Inner {
-                    handover_time: Default::default(),
+                    handover_time: Cell::default(),
+                    rasterizer: Cell::default(),
                     cl,
                     mechanism,
                     route,
@@ -142,6 +147,11 @@ impl Interop {
     /// The route in use.
     pub fn route(&self) -> Route {
         self.0.route
+    }
+
+    /// The one that the options asked for.
+    pub(crate) fn rasterizer(&self) -> Rasterizer {
+        self.0.rasterizer.get()
     }
 
     fn mechanism(&self) -> &dyn routes::Mechanism {

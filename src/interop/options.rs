@@ -60,6 +60,47 @@ impl FromStr for Route {
     }
 }
 
+/// What turns particles into pixels. Both ways give the same image to within a frame test's tolerance.
+#[doc(alias("rasteriser", "software rasterizer", "compute rasterizer"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rasterizer {
+    /// A fixed rule: tiles where OpenGL runs on a CPU or a data-centre GPU, or where the scene sorts by
+    /// depth, and otherwise OpenGL.
+    #[default]
+    Auto,
+    /// OpenGL's own.
+    Gl,
+    /// OpenCL kernels, which draw the screen tile by tile. Custom fragment shaders stay on OpenGL.
+    Tiles,
+}
+
+impl Rasterizer {
+    const NAMES: [(Self, &str); 3] =
+        [(Self::Auto, "auto"), (Self::Gl, "gl"), (Self::Tiles, "tiles")];
+}
+
+impl fmt::Display for Rasterizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize].1)
+    }
+}
+
+impl FromStr for Rasterizer {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = Self::NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|(rasterizer, _)| *rasterizer).ok_or_else(|| {
+            Error::input(
+                Place::named("rasterizer"),
+                format!("`{text}` is not one of auto, gl, tiles"),
+            )
+        })
+    }
+}
+
 /// What OpenCL does with a shared object, so that a route copies only what it must.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
@@ -90,7 +131,7 @@ impl Access {
     }
 }
 
-/// The route and the OpenCL device. By default, the best that work.
+/// The route, the OpenCL device and the rasteriser. By default, the best that work.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -98,6 +139,8 @@ pub struct Options {
     pub route: Option<Route>,
     /// A device's number, as `emberglow doctor` lists it, or a part of its name or its platform's.
     pub device: Option<String>,
+    /// How worlds are drawn.
+    pub rasterizer: Rasterizer,
 }
 
 impl Options {
@@ -111,6 +154,12 @@ impl Options {
     #[must_use]
     pub fn with_device(self, device: impl Into<String>) -> Self {
         Self { device: Some(device.into()), ..self }
+    }
+
+    /// Sets [`rasterizer`](Self::rasterizer).
+    #[must_use]
+    pub fn with_rasterizer(self, rasterizer: Rasterizer) -> Self {
+        Self { rasterizer, ..self }
     }
 
     /// The routes to try, best first.

@@ -84,6 +84,7 @@ mod tests {
         let (gl, route) = (headless.interop().gl().clone(), Route::Copy);
         let (cl, copying) = routes::open(route, &gl, headless.interop().cl().device()).unwrap();
         let broken = Interop(Rc::new(Inner {
+            rasterizer: Default::default(),
             handover_time: Default::default(),
             cl,
             mechanism: Box::new(Unconnected(copying)),

@@ -4,8 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use glam::Vec4;
+
+use super::tiling::Tiling;
+use super::uniforms::UniformTables;
+use crate::cl::{Arg, Buffer, Kernel};
 use crate::compile::Variant;
-use crate::compute::ProgramCache;
+use crate::compute::{Launch, ProgramCache, ScratchBuffer};
 use crate::gl::draw::{Blend, Draw, DrawContext, Geometry, Program, Surface, Uniform};
 use crate::gl::{self, Texture};
 use crate::interop::Interop;
@@ -41,9 +46,21 @@ impl<'a> ScreenDraw<'a> {
     }
 }
 
+/// A program of the renderer's own.
+#[derive(Clone, Copy)]
+pub(super) struct KernelSource {
+    /// As errors call it. Each has its own.
+    pub what: &'static str,
+    pub variant: fn() -> Variant,
+}
+
 pub(super) struct Backend {
     programs: RefCell<HashMap<Shaders, Rc<Program>>>,
     kernels: RefCell<ProgramCache>,
+    /// By the name of their source, and their own.
+    named_kernels: RefCell<HashMap<[&'static str; 2], Rc<Kernel>>>,
+    uniforms: RefCell<ScratchBuffer<Vec4>>,
+    pub tiling: Tiling,
     pub draw: DrawContext,
     pub interop: Interop,
 }
@@ -53,6 +70,9 @@ impl Backend {
         Ok(Self {
             programs: RefCell::default(),
             kernels: RefCell::new(ProgramCache::new(interop.cl())),
+            named_kernels: RefCell::default(),
+            uniforms: RefCell::default(),
+            tiling: Tiling::on(interop.cl()),
             draw: DrawContext::new(interop.gl())?,
             interop: interop.clone(),
         })
@@ -65,6 +85,49 @@ impl Backend {
     /// Builds `variant`, unless it has been built. `what` names it in errors.
     pub fn kernels(&self, what: &str, variant: Variant) -> Result<cl::Program> {
         self.kernels.borrow_mut().build(what, variant)
+    }
+
+    pub fn cl(&self) -> &cl::Context {
+        self.interop.cl()
+    }
+
+    /// Whether the kernel `name` has been asked for. Some drivers finish compiling one at its first launch, so
+    /// that is made even with nothing to draw, and not when the first particle appears.
+    pub fn has_used(&self, source: KernelSource, name: &'static str) -> bool {
+        self.named_kernels.borrow().contains_key(&[source.what, name])
+    }
+
+    pub fn kernel(&self, source: KernelSource, name: &'static str) -> Result<Rc<Kernel>> {
+        if let Some(kernel) = self.named_kernels.borrow().get(&[source.what, name]) {
+            return Ok(kernel.clone());
+        }
+        let mut variant = (source.variant)();
+        self.tiling.define(&mut variant);
+        let kernel = Rc::new(self.kernels(source.what, variant)?.kernel(name)?);
+        self.named_kernels.borrow_mut().insert([source.what, name], kernel.clone());
+        Ok(kernel)
+    }
+
+    /// Launches a kernel with a `FOR_EACH` over `count` items.
+    pub fn for_each(&self, kernel: &Kernel, count: usize, args: &[&dyn Arg]) -> Result<()> {
+        self.cl().queue().run(kernel, Launch::on(self.cl()).over(count), args)
+    }
+
+    /// Launches a kernel with a `FOR_EACH_PIXEL` over an image of `size`.
+    pub fn for_each_pixel(&self, kernel: &Kernel, size: [u32; 2], args: &[&dyn Arg]) -> Result<()> {
+        self.cl().queue().run(kernel, self.tiling.work(size), args)
+    }
+
+    /// Lends `tables`, on the device, to the launches of `work`.
+    pub fn with_uniforms<R>(
+        &self,
+        tables: &UniformTables,
+        work: impl FnOnce(&Buffer<Vec4>) -> Result<R>,
+    ) -> Result<R> {
+        let (mut scratch, values) = (self.uniforms.borrow_mut(), tables.values());
+        let buffer = scratch.reserve(self.cl(), values.len(), 4 * values.len())?;
+        self.cl().queue().write(buffer, 0, values)?;
+        work(buffer)
     }
 
     /// Links `shaders`, unless they have been linked.
@@ -109,7 +172,7 @@ pub(crate) fn link_shaders(
     vertex: &Variant,
     fragment: &Variant,
 ) -> Result<Program> {
-    let files = [vertex.files()?, fragment.files()?];
+    let files = [vertex.shader_files()?, fragment.shader_files()?];
     let [vertex, fragment] = files.each_ref().map(|files| {
         Vec::from_iter(files.iter().map(|file| (file.name.as_str(), file.text.as_str())))
     });

@@ -1,32 +1,25 @@
-//! A frame is a list of passes. This file builds the list, and `frame/run.rs` maps each pass to its code.
+//! A frame is a list of passes. This file builds the list, and `renderer/` maps each pass to its code.
 //!
-//! [`ViewRenderer::draw`] takes the scene to linear colour, by [`scene_passes`]. Then
-//! [`ViewRenderer::present`] takes that to an output, by [`output_passes`]. The window, offscreen
-//! capture, embedding and games all make these two calls.
+//! `ViewRenderer::draw` takes the scene to linear colour, by [`scene_passes`]. Then `ViewRenderer::present`
+//! takes that to an output, by [`output_passes`]. The window, offscreen capture, embedding and games all make
+//! these two calls.
 
-mod run;
+#[cfg(test)]
+mod tests;
 
-use super::backend::Backend;
-use super::modes::particles::VertexBuffer;
-use super::modes::smoke::SmokeRenderer;
-use super::output::host::HostDepth;
-use super::output::{Destination, Encoding, Host, Output};
-use super::post::ToneTable;
-use super::resources::Resources;
-use super::targets::{Image, Targets, made};
-use super::view::View;
-use crate::Result;
-use crate::compile::DrawPass;
-use crate::gl::Texture;
-use crate::interop::Interop;
+use super::output::{Destination, Encoding, Output};
+use super::raster::Merge;
+use super::targets::Image;
+use crate::compile::{DrawOrder, DrawPass};
 use crate::scene::Blend;
-use crate::sim::{CollisionDepth, Simulation, System};
 
 /// A pass from the scene to linear colour. A number is the index of a system, or of a grid of smoke.
 #[derive(Clone, PartialEq, Debug)]
-enum ScenePass {
+pub(super) enum ScenePass {
     /// The host's depth as distances, for colliders.
     LinearizeHostDepth,
+    /// The host's depth, for the tile rasteriser.
+    ExportHostDepth,
     Clear,
     CopyHostDepth,
     Solids,
@@ -36,32 +29,70 @@ enum ScenePass {
     Kernels(Vec<KernelPass>),
     /// The view's one acquire, these kernels, and its release.
     Acquire(Vec<KernelPass>),
+    /// The tile rasteriser's depth.
+    ImportDepth,
     Particles(usize),
+    /// The runs that [`KernelPass::ListRuns`] has found.
+    ParticleRuns,
     Liquid(usize),
     Smoke(usize),
-    CompositePoints,
+    /// Lays an image from kernels over what has been drawn.
+    Composite(Image),
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
-enum KernelPass {
+#[derive(Clone, PartialEq, Debug)]
+pub(super) enum KernelPass {
     ClearPoints,
     Splat(usize),
     /// The step that the system has deferred, and its splat, in one kernel.
     AdvanceAndSplat(usize),
     SplatAmongSolids(usize),
-    ResolvePoints,
-    FillVertices(usize),
+    FillSprites {
+        system: usize,
+        is_sorted: bool,
+    },
     LightSmoke(usize),
+    /// Fades a system's sprites by the smoke in front of each.
+    DimSprites {
+        system: usize,
+        smoke: usize,
+    },
     CopyCollisionDepth,
+
+    // For OpenGL's rasteriser.
+    /// The distances that points are hidden by.
+    LoadDistances,
+    ResolvePoints,
+    ExportSmoke(usize),
+    /// Puts these systems in one depth order, and reads it back as runs of one system each.
+    ListRuns(Vec<usize>),
+
+    // The tile rasteriser.
+    ClearFramebuffer,
+    /// Starts a layer over what OpenGL is to draw.
+    ClearColors,
+    LoadHostDepth,
+    /// Its depth as the distances that points are hidden by.
+    LinearizeFramebuffer,
+    Rasterize {
+        merge: Merge,
+        has_solids: bool,
+        systems: Vec<usize>,
+    },
+    ShadeLiquid(usize),
+    MarchSmoke(usize),
+    AddPoints,
+    ExportLayer(usize),
+    ExportDepth,
 }
 
 /// A pass from linear colour to the output. An image is the one that it reads.
 #[derive(Clone, Copy, PartialEq, Debug)]
-enum OutputPass {
-    /// Bloom and tone mapping of the points' sums, and the view's one acquire.
+pub(super) enum OutputPass {
+    /// Bloom and tone mapping of what kernels alone have drawn, and the view's one acquire.
     PostProcessInKernels,
-    /// The points' sums as linear colour, and the view's one acquire.
-    ResolvePoints,
+    /// What kernels alone have drawn, as linear colour, and the view's one acquire.
+    Resolve,
     Downsample(Image),
     /// A game's canvas, the image over it, and its overlay.
     Canvas(Image),
@@ -72,106 +103,252 @@ enum OutputPass {
     UpdateHostDepth,
 }
 
+/// A system whose particles are drawn one by one.
+#[derive(Clone, Copy)]
+pub(super) struct Drawn {
+    pub system: usize,
+    pub pass: DrawPass,
+    pub blend: Blend,
+    pub order: DrawOrder,
+    /// Whether OpenGL's rasteriser draws it.
+    pub is_on_gl: bool,
+}
+
 /// What a frame has in it, as far as that decides its passes.
 #[derive(Default)]
-struct Contents {
+pub(super) struct Contents {
     /// The systems whose points kernels add up, and whether each has a step to take on the way.
-    splatted: Vec<(usize, bool)>,
-    /// The others, with their pass and their blend.
-    rasterized: Vec<(usize, DrawPass, Blend)>,
-    smoke_grids: usize,
-    has_solids: bool,
-    has_host_depth: bool,
-    has_depth_colliders: bool,
-    writes_depth: bool,
+    pub splatted: Vec<(usize, bool)>,
+    pub drawn: Vec<Drawn>,
+    pub smoke_grids: usize,
+    pub uses_tiles: bool,
+    /// Whether the transparent systems are in one depth order.
+    pub merges_by_depth: bool,
+    /// Whether smoke hides the transparent particles behind it.
+    pub dims_behind_smoke: bool,
+    pub has_solids: bool,
+    pub has_host_depth: bool,
+    pub has_depth_colliders: bool,
+    /// Whether anything is opaque, and whether anything writes depth or fades against it.
+    pub writes_depth: bool,
+    pub uses_depth: bool,
 }
 
 impl Contents {
     /// Such a frame needs none of OpenGL's passes, and its acquire waits until the output is known.
-    fn is_points_alone(&self) -> bool {
-        let has_others = !self.rasterized.is_empty() || self.smoke_grids > 0;
-        !(self.splatted.is_empty() || has_others || self.has_solids || self.has_host_depth)
+    pub fn is_in_kernels_alone(&self) -> bool {
+        let needs_gl = self.has_host_depth || self.drawn.iter().any(|it| it.is_on_gl);
+        let is_points_alone =
+            !self.splatted.is_empty() && self.smoke_grids == 0 && !self.has_solids;
+        !needs_gl && (self.uses_tiles || is_points_alone)
     }
 
-    fn has_points_among_solids(&self) -> bool {
+    pub fn has_points_among_solids(&self) -> bool {
         !self.splatted.is_empty() && (self.has_solids || self.has_host_depth)
+    }
+
+    fn systems(&self, is_wanted: impl Fn(&Drawn) -> bool) -> Vec<usize> {
+        self.drawn.iter().filter(|it| is_wanted(it)).map(|it| it.system).collect()
+    }
+
+    fn opaque(&self) -> Vec<usize> {
+        self.systems(|it| it.blend == Blend::Opaque && it.pass != DrawPass::Liquid)
+    }
+
+    fn liquids(&self) -> Vec<usize> {
+        self.systems(|it| it.pass == DrawPass::Liquid)
+    }
+
+    fn transparent(&self) -> Vec<usize> {
+        self.systems(|it| it.blend != Blend::Opaque)
+    }
+
+    /// The transparent systems in the scene's order, with `None` for all points, where their first system is.
+    fn transparent_order(&self) -> Vec<Option<Drawn>> {
+        let drawn = self.drawn.iter().filter(|it| it.blend != Blend::Opaque);
+        let mut order = Vec::from_iter(drawn.map(|it| (it.system, Some(*it))));
+        order.extend(self.splatted.first().map(|&(system, _)| (system, None)));
+        order.sort_by_key(|(system, _)| *system);
+        order.into_iter().map(|(_, drawn)| drawn).collect()
     }
 }
 
-fn scene_passes(contents: &Contents) -> Vec<ScenePass> {
-    let Contents { splatted, rasterized, .. } = contents;
-    let (mut passes, mut unshared, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+pub(super) fn scene_passes(contents: &Contents) -> Vec<ScenePass> {
+    if contents.uses_tiles { passes_with_tiles(contents) } else { passes_with_gl(contents) }
+}
+
+/// What either rasteriser starts from: lit smoke, and sprites.
+fn preparation(contents: &Contents) -> Vec<KernelPass> {
+    let mut passes = Vec::from_iter((0..contents.smoke_grids).map(KernelPass::LightSmoke));
+    for &Drawn { system, blend, order, is_on_gl, .. } in &contents.drawn {
+        // An order through all systems needs none within each, though that gives OpenGL longer runs.
+        let is_merged = contents.merges_by_depth && blend != Blend::Opaque;
+        let is_sorted = order == DrawOrder::NewestFirst
+            || if is_merged { is_on_gl } else { order != DrawOrder::Any };
+        passes.push(KernelPass::FillSprites { system, is_sorted });
+        if contents.dims_behind_smoke && blend != Blend::Opaque {
+            passes.extend(
+                (0..contents.smoke_grids).map(|smoke| KernelPass::DimSprites { system, smoke }),
+            );
+        }
+    }
+    passes
+}
+
+fn splats(contents: &Contents) -> impl Iterator<Item = KernelPass> {
+    contents.splatted.iter().map(|&(system, has_step)| match has_step {
+        _ if contents.has_points_among_solids() => KernelPass::SplatAmongSolids(system),
+        true => KernelPass::AdvanceAndSplat(system),
+        false => KernelPass::Splat(system),
+    })
+}
+
+fn passes_with_gl(contents: &Contents) -> Vec<ScenePass> {
+    let (mut passes, mut shared) = (Vec::new(), preparation(contents));
     if contents.has_depth_colliders {
         passes.push(ScenePass::LinearizeHostDepth);
         shared.push(KernelPass::CopyCollisionDepth);
     }
-    shared.extend((0..contents.smoke_grids).map(KernelPass::LightSmoke));
-    shared.extend(rasterized.iter().map(|&(system, ..)| KernelPass::FillVertices(system)));
+    shared.extend((0..contents.smoke_grids).map(KernelPass::ExportSmoke));
+    shared.extend(contents.merges_by_depth.then(|| KernelPass::ListRuns(contents.transparent())));
 
     let mut opaque_geometry = vec![ScenePass::Clear];
     opaque_geometry.extend(contents.has_host_depth.then_some(ScenePass::CopyHostDepth));
     opaque_geometry.extend(contents.has_solids.then_some(ScenePass::Solids));
-    if !splatted.is_empty() {
-        unshared.push(KernelPass::ClearPoints);
+    if !contents.splatted.is_empty() {
+        let mut unshared = vec![KernelPass::ClearPoints];
         // The acquire waits for all that OpenGL has been given, so it is given only what kernels need.
         if contents.has_points_among_solids() {
             passes.append(&mut opaque_geometry);
             passes.push(ScenePass::LinearizeDepth);
-            shared.extend(splatted.iter().map(|&(system, _)| KernelPass::SplatAmongSolids(system)));
+            shared.push(KernelPass::LoadDistances);
+            shared.extend(splats(contents));
         } else {
-            unshared.extend(splatted.iter().map(|&(system, has_step)| match has_step {
-                true => KernelPass::AdvanceAndSplat(system),
-                false => KernelPass::Splat(system),
-            }));
+            unshared.extend(splats(contents));
         }
         passes.push(ScenePass::Kernels(unshared));
         shared.push(KernelPass::ResolvePoints);
     }
-    if contents.is_points_alone() {
+    if contents.is_in_kernels_alone() {
         return passes;
     }
     passes.push(ScenePass::Acquire(shared));
     passes.append(&mut opaque_geometry);
-
-    let with_pass = |wanted| rasterized.iter().filter(move |(_, pass, _)| *pass == wanted);
-    let (opaque, transparent): (Vec<_>, Vec<_>) = rasterized
-        .iter()
-        .filter(|(_, pass, _)| *pass != DrawPass::Liquid)
-        .partition(|(.., blend)| *blend == Blend::Opaque);
-    passes.extend(opaque.iter().map(|&&(system, ..)| ScenePass::Particles(system)));
-    passes.extend(with_pass(DrawPass::Liquid).map(|&(system, ..)| ScenePass::Liquid(system)));
+    passes.extend(contents.opaque().into_iter().map(ScenePass::Particles));
+    passes.extend(contents.liquids().into_iter().map(ScenePass::Liquid));
     passes.extend((0..contents.smoke_grids).map(ScenePass::Smoke));
+    if contents.merges_by_depth {
+        passes.push(ScenePass::ParticleRuns);
+    } else {
+        let pass = |drawn: Option<Drawn>| {
+            drawn.map_or(ScenePass::Composite(Image::Points), |it| ScenePass::Particles(it.system))
+        };
+        passes.extend(contents.transparent_order().into_iter().map(pass));
+    }
+    passes
+}
 
-    // The rest are in the scene's order. All points go where the first system of them is.
-    let mut rest = Vec::from_iter(transparent.iter().map(|it| (it.0, ScenePass::Particles(it.0))));
-    rest.extend(splatted.first().map(|&(system, _)| (system, ScenePass::CompositePoints)));
-    rest.sort_by_key(|(system, _)| *system);
-    passes.extend(rest.into_iter().map(|(_, pass)| pass));
+fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
+    let mut kernels = vec![KernelPass::ClearFramebuffer];
+    kernels.extend(contents.has_host_depth.then_some(KernelPass::LoadHostDepth));
+    kernels.extend(contents.has_depth_colliders.then_some(KernelPass::CopyCollisionDepth));
+    kernels.extend(preparation(contents));
+
+    let opaque = |has_solids: bool, systems: Vec<usize>| {
+        (has_solids || !systems.is_empty()).then_some(KernelPass::Rasterize {
+            merge: Merge::Opaque,
+            has_solids,
+            systems,
+        })
+    };
+    if contents.splatted.is_empty() {
+        kernels.extend(opaque(contents.has_solids, contents.opaque()));
+    } else {
+        // Solids hide points, and opaque particles do not.
+        kernels.extend(opaque(contents.has_solids, Vec::new()));
+        kernels
+            .extend(contents.has_points_among_solids().then_some(KernelPass::LinearizeFramebuffer));
+        kernels.push(KernelPass::ClearPoints);
+        kernels.extend(splats(contents));
+        kernels.extend(opaque(false, contents.opaque()));
+    }
+    for system in contents.liquids() {
+        kernels.push(KernelPass::Rasterize {
+            merge: Merge::Liquid,
+            has_solids: false,
+            systems: vec![system],
+        });
+        kernels.push(KernelPass::ShadeLiquid(system));
+    }
+    kernels.extend((0..contents.smoke_grids).map(KernelPass::MarchSmoke));
+
+    // Kernels draw a layer for each stretch of the order between systems that need OpenGL.
+    let merge =
+        if contents.merges_by_depth { Merge::TransparentByDepth } else { Merge::Transparent };
+    let (mut on_gl, mut layers, mut is_layer_open) = (Vec::new(), 0, true);
+    let mut close_layer = |kernels: &mut Vec<KernelPass>, on_gl: &mut Vec<ScenePass>| {
+        kernels.push(KernelPass::ExportLayer(layers));
+        on_gl.push(ScenePass::Composite(Image::Layer(layers)));
+        layers += 1;
+    };
+    for drawn in contents.transparent_order() {
+        let is_on_gl = drawn.is_some_and(|it| it.is_on_gl);
+        match (std::mem::replace(&mut is_layer_open, !is_on_gl), is_on_gl) {
+            (true, true) => close_layer(&mut kernels, &mut on_gl),
+            (false, false) => kernels.push(KernelPass::ClearColors),
+            (true, false) | (false, true) => {}
+        }
+        match (drawn.map(|it| it.system), kernels.last_mut()) {
+            (None, _) => kernels.push(KernelPass::AddPoints),
+            (Some(system), _) if is_on_gl => on_gl.push(ScenePass::Particles(system)),
+            (Some(system), Some(KernelPass::Rasterize { merge: last, systems, .. }))
+                if *last == merge =>
+            {
+                systems.push(system)
+            }
+            (Some(system), _) => kernels.push(KernelPass::Rasterize {
+                merge,
+                has_solids: false,
+                systems: vec![system],
+            }),
+        }
+    }
+    if contents.is_in_kernels_alone() {
+        return vec![ScenePass::Kernels(kernels)];
+    }
+    if is_layer_open {
+        close_layer(&mut kernels, &mut on_gl);
+    }
+    let gives_depth = contents.writes_depth
+        || contents.has_host_depth && contents.drawn.iter().any(|it| it.is_on_gl);
+    kernels.extend(gives_depth.then_some(KernelPass::ExportDepth));
+    let mut passes = Vec::from_iter(contents.has_host_depth.then_some(ScenePass::ExportHostDepth));
+    passes.extend(contents.has_depth_colliders.then_some(ScenePass::LinearizeHostDepth));
+    passes.extend([ScenePass::Acquire(kernels), ScenePass::Clear]);
+    passes.extend(gives_depth.then_some(ScenePass::ImportDepth));
+    passes.extend(on_gl);
     passes
 }
 
 /// The passes, and the image that they end with.
-fn output_passes(contents: &Contents, output: &Output) -> (Vec<OutputPass>, Image) {
-    let is_opaque_srgb = match output.destination {
-        Destination::Surface(_, encoding) | Destination::Texture(encoding) => match encoding {
-            Encoding::Screen => true,
-            Encoding::SrgbFile => !output.picture.transparent,
-            Encoding::LinearFile => false,
-        },
-        Destination::Host(_) | Destination::Hdr => false,
+pub(super) fn output_passes(contents: &Contents, output: &Output) -> (Vec<OutputPass>, Image) {
+    let suits_kernels = match output.destination.encoding() {
+        Some(Encoding::Screen) => true,
+        Some(Encoding::SrgbFile) => contents.uses_tiles || !output.picture.transparent,
+        Some(Encoding::LinearFile) | None => false,
     };
     let is_plain = output.samples == 1 && output.canvas.is_none() && output.allows_kernels;
     let (mut passes, mut image) = (Vec::new(), Image::Hdr);
-    if contents.is_points_alone() && is_opaque_srgb && is_plain {
+    if contents.is_in_kernels_alone() && suits_kernels && is_plain {
         passes.push(OutputPass::PostProcessInKernels);
         if let Destination::Surface(..) = output.destination {
             passes.push(OutputPass::Blit(Image::KernelOutput));
         }
         return (passes, Image::KernelOutput);
     }
-    if contents.is_points_alone() {
-        passes.push(OutputPass::ResolvePoints);
-        image = Image::Points;
+    if contents.is_in_kernels_alone() {
+        passes.push(OutputPass::Resolve);
+        image = if contents.uses_tiles { Image::Layer(0) } else { Image::Points };
     }
     if let Destination::Hdr = output.destination {
         return (passes, image);
@@ -190,164 +367,4 @@ fn output_passes(contents: &Contents, output: &Output) -> (Vec<OutputPass>, Imag
         (contents.has_host_depth && contents.writes_depth).then_some(OutputPass::UpdateHostDepth),
     );
     (passes, Image::Output)
-}
-
-/// How systems of points reach the screen.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum PointMethod {
-    /// Kernels add them up.
-    Splatted,
-    /// As `GL_POINTS`, which the benchmark compares with.
-    Rasterized,
-}
-
-/// What is drawn.
-pub(crate) struct Subject<'a> {
-    pub simulation: &'a mut Simulation,
-    pub resources: &'a mut Resources,
-}
-
-/// Draws views of any world at any size. What a scene does not use is never allocated.
-pub(crate) struct ViewRenderer {
-    pub point_method: PointMethod,
-    /// The targets of a size are freed once it has not been among this many draws.
-    pub draws_kept: u64,
-    draws: u64,
-    /// Those of the last draw come last.
-    targets: Vec<Targets>,
-    /// Of the last draw.
-    contents: Contents,
-    /// By the index of the system.
-    vertices: Vec<Option<VertexBuffer>>,
-    smoke: Vec<SmokeRenderer>,
-    tones: Option<ToneTable>,
-    backend: Backend,
-}
-
-impl ViewRenderer {
-    pub fn new(interop: &Interop) -> Result<Self> {
-        Ok(Self {
-            point_method: PointMethod::Splatted,
-            draws_kept: 1,
-            draws: 0,
-            targets: Vec::new(),
-            contents: Contents::default(),
-            vertices: Vec::new(),
-            smoke: Vec::new(),
-            tones: None,
-            backend: Backend::new(interop)?,
-        })
-    }
-
-    pub fn interop(&self) -> &Interop {
-        &self.backend.interop
-    }
-
-    /// Draws `subject` in linear colour, among what a `host` has drawn.
-    pub fn draw(&mut self, subject: Subject, view: &View, host: Option<&Host>) -> Result<()> {
-        let Subject { simulation, resources } = subject;
-        let targets =
-            select_targets(&mut self.targets, view.size(), &mut self.draws, self.draws_kept)?;
-        let mut collision_depth: Option<CollisionDepth> = None;
-        if let Some(host) = host {
-            HostDepth::copy(&mut targets.host_depth, self.backend.gl(), host)?;
-        }
-        let has_host_depth = host.is_some() && targets.host_depth.is_some();
-        if has_host_depth {
-            let [width, height] = view.size().map(|side| side as usize);
-            collision_depth = simulation.collision_depth(width * height)?;
-        }
-        let systems: Vec<&System> = simulation.systems().collect();
-        let smoke: Vec<_> = simulation.smoke().collect();
-        self.contents = Contents {
-            smoke_grids: smoke.len(),
-            has_solids: resources.has_solids(),
-            has_host_depth,
-            has_depth_colliders: collision_depth.is_some(),
-            writes_depth: resources.writes_depth(),
-            ..Contents::default()
-        };
-        for (index, (system, own)) in systems.iter().zip(&resources.systems).enumerate() {
-            let (pass, blend) = (own.material.mode.pass, own.material.blend);
-            if pass == DrawPass::Points && self.point_method == PointMethod::Splatted {
-                self.contents.splatted.push((index, system.storage().has_deferred_step()));
-            } else {
-                self.contents.rasterized.push((index, pass, blend));
-            }
-        }
-        let mut scene = run::Scene { systems, smoke, resources, view, host, collision_depth };
-        self.reserve(&scene)?;
-        for pass in scene_passes(&self.contents) {
-            self.run_scene_pass(&pass, &mut scene)?;
-        }
-        let mut splatted = self.contents.splatted.iter();
-        splatted.try_for_each(|&(system, _)| scene.systems[system].report_overflow())
-    }
-
-    /// Finishes what was last drawn.
-    pub fn present(&mut self, mut output: Output) -> Result<()> {
-        let (passes, _) = output_passes(&self.contents, &output);
-        passes.into_iter().try_for_each(|pass| self.run_output_pass(pass, &mut output))
-    }
-
-    /// The same for a destination that is a texture of its own, which it returns.
-    pub fn present_to_texture(&mut self, output: Output) -> Result<&Texture> {
-        let (_, image) = output_passes(&self.contents, &output);
-        self.present(output)?;
-        made(self.targets.last())?.images.get(image)
-    }
-}
-
-/// Moves the targets of `size` to the end of `all`, and frees those that have gone unused.
-fn select_targets<'a>(
-    all: &'a mut Vec<Targets>,
-    size: [u32; 2],
-    draws: &mut u64,
-    draws_kept: u64,
-) -> Result<&'a mut Targets> {
-    *draws += 1;
-    let kept = all.iter().position(|targets| targets.size == size).map(|index| all.remove(index));
-    all.retain(|targets| targets.last_draw + draws_kept > *draws);
-    all.push(Targets { size, last_draw: *draws, ..kept.unwrap_or_default() });
-    made(all.last_mut())
-}
-
-#[cfg(test)]
-mod tests {
-    use KernelPass::*;
-    use ScenePass::*;
-
-    use super::*;
-
-    #[test]
-    fn points_alone_take_their_step_and_leave_the_acquire_to_the_output() {
-        let contents = Contents { splatted: vec![(0, true), (1, false)], ..Contents::default() };
-        assert_eq!(
-            scene_passes(&contents),
-            [Kernels(vec![ClearPoints, AdvanceAndSplat(0), Splat(1)])]
-        );
-    }
-
-    #[test]
-    fn opaque_things_come_first_and_a_view_has_one_acquire() {
-        let contents = Contents {
-            splatted: vec![(1, true)],
-            rasterized: vec![
-                (0, DrawPass::Particles, Blend::Alpha),
-                (2, DrawPass::Liquid, Blend::Opaque),
-                (3, DrawPass::Particles, Blend::Additive),
-                (4, DrawPass::Particles, Blend::Opaque),
-            ],
-            smoke_grids: 1,
-            has_solids: true,
-            ..Contents::default()
-        };
-        let mut shared = vec![LightSmoke(0)];
-        shared.extend([0, 2, 3, 4].map(FillVertices));
-        shared.extend([SplatAmongSolids(1), ResolvePoints]);
-        let before = [Clear, Solids, LinearizeDepth, Kernels(vec![ClearPoints]), Acquire(shared)];
-        let after =
-            [Particles(4), Liquid(2), Smoke(0), Particles(0), CompositePoints, Particles(3)];
-        assert_eq!(scene_passes(&contents), [&before[..], &after].concat());
-    }
 }

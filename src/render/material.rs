@@ -1,5 +1,6 @@
 //! The shaders, the texture and the mesh that draw a system.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,40 +8,80 @@ use std::sync::Arc;
 use glam::{UVec2, Vec3, Vec4};
 
 use super::backend::link_shaders;
+use crate::cl::{self, Buffer};
 use crate::compile::{DrawMode, ShaderVariant, Variant, parameter_uniform};
 use crate::files::{Mesh, SpriteSheet};
 use crate::gl::draw::{Model, Program, Uniform, write_mip_level};
 use crate::gl::{self, Format, Texture};
 use crate::layout::Attribute;
 use crate::scene::{self, Assets, Blend};
-use crate::{Error, Place, Result};
+use crate::{Error, Place, Result, sim};
 
 pub(super) struct Material {
     pub mode: DrawMode,
     pub blend: Blend,
     /// Whether it reads the depth, in place of being tested against it.
     pub is_soft: bool,
+    /// Whether it has a user's shader, which only OpenGL can run.
+    pub has_fragment: bool,
+    /// What its shaders have as macros, for kernels.
+    pub switches: u32,
     pub program: Rc<Program>,
     pub attributes: Vec<Attribute>,
     /// The bytes in a `Sprite`.
     pub stride: usize,
     pub texture: Option<Rc<SheetTexture>>,
-    pub model: Option<Model>,
+    pub mesh: Option<Rc<DeviceMesh>>,
 }
 
 /// A sprite sheet on the device.
 pub(super) struct SheetTexture {
-    sheet: Arc<SpriteSheet>,
+    pub sheet: Arc<SpriteSheet>,
     /// The columns and rows of its frames.
-    grid: [u32; 2],
+    pub grid: [u32; 2],
     pub texture: Texture,
 }
 
-/// Makes each program and each texture once, so that a change of numbers makes none.
+/// A mesh on the device.
+pub(super) struct DeviceMesh {
+    mesh: Arc<Mesh>,
+    pub model: Model,
+    buffers: OnceCell<MeshBuffers>,
+}
+
+/// A mesh for kernels.
+pub(super) struct MeshBuffers {
+    /// A position and a normal for each.
+    pub vertices: Buffer<f32>,
+    pub triangles: Buffer<u32>,
+}
+
+impl DeviceMesh {
+    pub fn triangle_count(&self) -> usize {
+        self.mesh.triangles.len()
+    }
+
+    /// Uploads it for kernels, unless it has been.
+    pub fn upload(&self, context: &cl::Context) -> Result<&MeshBuffers> {
+        if let Some(buffers) = self.buffers.get() {
+            return Ok(buffers);
+        }
+        let Mesh { positions, normals, triangles, .. } = &*self.mesh;
+        let vertices = Vec::from_iter(positions.iter().zip(normals).map(|(p, n)| [*p, *n]));
+        let buffers = MeshBuffers {
+            vertices: Buffer::from_slice(context, bytemuck::cast_slice(&vertices))?,
+            triangles: Buffer::from_slice(context, triangles.as_flattened())?,
+        };
+        Ok(self.buffers.get_or_init(|| buffers))
+    }
+}
+
+/// Makes each program, texture and mesh once, so that a change of numbers makes none.
 #[derive(Default)]
 pub(super) struct MaterialCache {
     programs: HashMap<[Variant; 2], Rc<Program>>,
     textures: Vec<Rc<SheetTexture>>,
+    meshes: Vec<Rc<DeviceMesh>>,
 }
 
 impl MaterialCache {
@@ -50,7 +91,7 @@ impl MaterialCache {
         system: &scene::System,
         assets: &Assets,
     ) -> Result<Material> {
-        let ShaderVariant { vertex, fragment, attributes, stride } =
+        let ShaderVariant { vertex, fragment, attributes, stride, switches } =
             ShaderVariant::new(system, assets)?;
         let assets = &assets.material;
         let program = match (self.program(context, [vertex, fragment]), &assets.fragment) {
@@ -60,16 +101,19 @@ impl MaterialCache {
             }),
             (program, _) => program,
         };
-        let texture = |sheet| self.texture(context, sheet, assets.grid);
+        let texture =
+            assets.texture.as_ref().map(|sheet| self.texture(context, sheet, assets.grid));
         Ok(Material {
             mode: DrawMode::of(&system.draw),
             blend: system.draw.blending(),
             is_soft: system.draw.soft > 0.0,
+            has_fragment: assets.fragment.is_some(),
+            switches,
             program: program?,
             attributes,
             stride,
-            texture: assets.texture.as_ref().map(texture).transpose()?,
-            model: assets.mesh.as_ref().map(|mesh| model(context, mesh)).transpose()?,
+            texture: texture.transpose()?,
+            mesh: assets.mesh.as_ref().map(|mesh| self.mesh(context, mesh)).transpose()?,
         })
     }
 
@@ -77,6 +121,19 @@ impl MaterialCache {
     pub fn trim(&mut self) {
         self.programs.retain(|_, program| Rc::strong_count(program) > 1);
         self.textures.retain(|texture| Rc::strong_count(texture) > 1);
+        self.meshes.retain(|mesh| Rc::strong_count(mesh) > 1);
+    }
+
+    pub fn mesh(&mut self, context: &gl::Context, mesh: &Arc<Mesh>) -> Result<Rc<DeviceMesh>> {
+        if let Some(known) =
+            self.meshes.iter().find(|known| Arc::ptr_eq(&known.mesh, mesh) || known.mesh == *mesh)
+        {
+            return Ok(known.clone());
+        }
+        let model = Model::new(context, &mesh.positions, &mesh.normals, &mesh.triangles)?;
+        let mesh = Rc::new(DeviceMesh { mesh: mesh.clone(), model, buffers: OnceCell::new() });
+        self.meshes.push(mesh.clone());
+        Ok(mesh)
     }
 
     fn program(&mut self, context: &gl::Context, shaders: [Variant; 2]) -> Result<Rc<Program>> {
@@ -106,9 +163,9 @@ impl MaterialCache {
 }
 
 impl Material {
-    /// The numbers of `system`. `--scale` has multiplied the particles' size by `growth`.
-    pub fn uniforms(&self, system: &scene::System, growth: f32) -> Vec<(&'static str, Uniform)> {
-        let draw = &system.draw;
+    /// The numbers of `system`.
+    pub fn uniforms(&self, system: &sim::System) -> Vec<(&'static str, Uniform)> {
+        let (draw, growth) = (&system.keys().draw, system.storage().settings().appearance.growth);
         let mut uniforms = vec![
             ("softness", draw.softness.into()),
             ("coverage", draw.coverage().into()),
@@ -119,8 +176,10 @@ impl Material {
             ("soft_distance", draw.soft.into()),
         ];
         if let Some(SheetTexture { sheet, grid, .. }) = self.texture.as_deref() {
+            let frames = UVec2::from(*grid).as_vec2();
             uniforms.extend([
-                ("flipbook_grid", UVec2::from(*grid).as_vec2().into()),
+                ("flipbook_grid", frames.into()),
+                ("flipbook_texels", (UVec2::from(sheet.size).as_vec2() / frames).into()),
                 ("flipbook_aligned_level", (sheet.last_aligned_level(*grid) as f32).into()),
             ]);
         }
@@ -136,10 +195,6 @@ pub(super) fn parameter_uniforms(system: &scene::System) -> Vec<(String, Uniform
         (parameter_uniform(index), Vec4::from_array(padded).into())
     };
     values.enumerate().map(uniform).collect()
-}
-
-pub(super) fn model(context: &gl::Context, mesh: &Mesh) -> Result<Model> {
-    Model::new(context, &mesh.positions, &mesh.normals, &mesh.triangles)
 }
 
 fn upload(context: &gl::Context, sheet: &SpriteSheet, grid: [u32; 2]) -> Result<Texture> {

@@ -1,20 +1,26 @@
-//! Draws a simulation. `frame.rs` lists the passes of a frame, and runs them.
+//! Draws a simulation. `frame.rs` lists the passes of a frame, and `renderer.rs` runs them.
 
 mod backend;
+mod depth_sort;
 mod frame;
 mod lighting;
 mod material;
 mod modes;
 mod output;
 mod post;
+mod raster;
+mod renderer;
 mod resources;
+mod sprites;
 mod targets;
 mod textures;
+mod tiling;
+mod uniforms;
 mod view;
 
 pub(crate) use backend::link_shaders;
-pub(crate) use frame::{PointMethod, Subject, ViewRenderer};
 pub(crate) use output::{Canvas, Destination, Encoding, Host, Output, Reader, Transfer};
+pub(crate) use renderer::{PointMethod, Subject, ViewRenderer};
 pub(crate) use resources::Resources;
 pub(crate) use textures::RenderTexture;
 pub(crate) use view::{View, Viewpoint};

@@ -1,11 +1,13 @@
 //! What drawing one world takes, whatever the view.
 
+use super::depth_sort::DepthSort;
 use super::material::{Material, MaterialCache};
-use super::modes::particles::{DepthSort, VertexKernels};
+use super::modes::particles::VertexKernels;
 use super::modes::points::SplatKernels;
 use super::modes::solids::Solid;
-use crate::compile::DrawPass;
-use crate::scene::{Assets, Blend};
+use super::raster::Atlas;
+use crate::compile::{DrawOrder, DrawPass};
+use crate::scene::{self, Assets, Blend};
 use crate::sim::System;
 use crate::{Result, Scene, gl};
 
@@ -14,6 +16,8 @@ pub(crate) struct Resources {
     /// One for each of the simulation's systems.
     pub(super) systems: Vec<SystemResources>,
     pub(super) depth_sort: DepthSort,
+    /// The textures for the tile rasteriser, once it has drawn.
+    pub(super) atlas: Option<Atlas>,
     cache: MaterialCache,
 }
 
@@ -37,8 +41,8 @@ impl Resources {
         assets: &[Assets],
     ) -> Result<Materials> {
         let of_system = |(system, assets): (_, &Assets)| {
-            let solids = assets.physics.solids.iter().map(|solid| Solid::new(context, solid));
-            Ok((self.cache.material(context, system, assets)?, solids.collect::<Result<_>>()?))
+            let material = self.cache.material(context, system, assets)?;
+            Ok((material, solids_of(assets, context, &mut self.cache)?))
         };
         let scene = scene.at_peaks();
         scene.system.iter().zip(assets).map(of_system).collect::<Result<_>>().map(Materials)
@@ -47,7 +51,7 @@ impl Resources {
     /// Adds an effect whose `systems` follow the others.
     pub fn add_effect(&mut self, systems: &[System], materials: Materials) -> Result<()> {
         for (system, (material, solids)) in systems.iter().zip(materials.0) {
-            let vertices = VertexKernels::new(system.program(), material.mode)?;
+            let vertices = VertexKernels::new(system.program())?;
             let is_points = material.mode.pass == DrawPass::Points;
             let splat = is_points.then(|| SplatKernels::new(system)).transpose()?;
             self.systems.push(SystemResources { material, solids, vertices, splat });
@@ -60,7 +64,8 @@ impl Resources {
         let first = self.systems.len() - systems.len();
         for (system, resources) in systems.iter().zip(&self.systems[first..]) {
             if resources.splat.is_none() {
-                resources.vertices.dry_run(system, &mut self.depth_sort)?;
+                let is_sorted = resources.material.mode.order != DrawOrder::Any;
+                resources.vertices.dry_run(system, is_sorted.then_some(&mut self.depth_sort))?;
             }
         }
         Ok(())
@@ -82,9 +87,9 @@ impl Resources {
         assets: &[Assets],
     ) -> Result<()> {
         for (system, assets) in self.systems[first..].iter_mut().zip(assets) {
-            let solids = assets.physics.solids.iter().map(|solid| Solid::new(context, solid));
-            system.solids = solids.collect::<Result<_>>()?;
+            system.solids = solids_of(assets, context, &mut self.cache)?;
         }
+        self.cache.trim();
         Ok(())
     }
 
@@ -101,4 +106,13 @@ impl Resources {
     pub(super) fn uses_depth(&self) -> bool {
         self.writes_depth() || self.systems.iter().any(|system| system.material.is_soft)
     }
+}
+
+fn solids_of(
+    assets: &Assets,
+    context: &gl::Context,
+    cache: &mut MaterialCache,
+) -> Result<Vec<Solid>> {
+    let solid = |solid: &scene::Solid| Ok(Solid::new(solid, cache.mesh(context, &solid.mesh)?));
+    assets.physics.solids.iter().map(solid).collect()
 }

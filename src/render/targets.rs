@@ -4,10 +4,12 @@ use super::modes::liquid::LiquidTargets;
 use super::modes::points::Accumulator;
 use super::output::host::HostDepth;
 use super::post::{BloomChain, KernelPost};
-use super::textures::{HdrTarget, LinearDepth, RenderTexture};
+use super::raster::Framebuffer;
+use super::textures::{HdrTarget, RenderTexture, SharedDepth, made};
+use crate::Result;
+use crate::compute::ScratchBuffer;
 use crate::gl::Texture;
 use crate::interop::SharedTexture;
-use crate::{Error, Result};
 
 /// An image that passes hand on to each other.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -16,6 +18,8 @@ pub(super) enum Image {
     Hdr,
     /// The points alone, in linear colour.
     Points,
+    /// What the tile rasteriser has drawn before, between and after the systems that need OpenGL.
+    Layer(usize),
     /// A supersampled image, at the output's size.
     Downsampled,
     /// A game's canvas, with the particles.
@@ -30,6 +34,7 @@ pub(super) enum Image {
 pub(super) struct Images {
     pub hdr: Option<HdrTarget>,
     pub points: Option<SharedTexture>,
+    pub layers: Vec<SharedTexture>,
     pub downsampled: Option<RenderTexture>,
     pub canvas: Option<HdrTarget>,
     pub kernel_output: Option<SharedTexture>,
@@ -44,10 +49,17 @@ pub(super) struct Targets {
     pub images: Images,
     pub accumulator: Option<Accumulator>,
     /// Of the opaque geometry, for kernels.
-    pub linear_depth: Option<LinearDepth>,
+    pub linear_depth: Option<SharedDepth>,
+    /// The same in a buffer.
+    pub distances: ScratchBuffer<f32>,
+    pub framebuffer: Option<Framebuffer>,
+    /// Its depth, for OpenGL.
+    pub framebuffer_depth: Option<SharedTexture>,
     pub host_depth: Option<HostDepth>,
     /// Of the host's geometry, for colliders.
-    pub host_linear_depth: Option<LinearDepth>,
+    pub host_linear_depth: Option<SharedDepth>,
+    /// The host's depth, for the tile rasteriser.
+    pub exported_host_depth: Option<SharedDepth>,
     pub liquid: Option<LiquidTargets>,
     pub bloom: Option<BloomChain>,
     pub kernel_post: Option<KernelPost>,
@@ -58,15 +70,11 @@ impl Images {
         made(match image {
             Image::Hdr => self.hdr.as_ref().map(|target| &target.color.texture),
             Image::Points => self.points.as_ref().map(SharedTexture::gl),
+            Image::Layer(index) => self.layers.get(index).map(SharedTexture::gl),
             Image::Downsampled => self.downsampled.as_ref().map(|target| &target.texture),
             Image::Canvas => self.canvas.as_ref().map(|target| &target.color.texture),
             Image::KernelOutput => self.kernel_output.as_ref().map(SharedTexture::gl),
             Image::Output => self.output.as_ref().map(|target| &target.texture),
         })
     }
-}
-
-/// What an earlier pass has made.
-pub(super) fn made<T>(target: Option<T>) -> Result<T> {
-    target.ok_or_else(|| Error::misuse("read_later", "nothing has been drawn yet"))
 }

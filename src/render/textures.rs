@@ -1,9 +1,9 @@
 //! Textures that are drawn to.
 
-use crate::Result;
 use crate::gl::draw::Surface;
 use crate::gl::{self, Attachment, Filter, Format, Framebuffer, InternalFormat, Texture};
 use crate::interop::{Access, Interop, SharedTexture};
+use crate::{Error, Result};
 
 /// A texture that can be drawn to, and sampled smoothly.
 pub(crate) struct RenderTexture {
@@ -60,13 +60,13 @@ impl HdrTarget {
     }
 }
 
-/// How far in front of the camera each pixel is. OpenCL cannot share a depth buffer, but it can this.
-pub(super) struct LinearDepth {
+/// A depth or a distance for each pixel. OpenCL cannot share a depth buffer, but it can this.
+pub(super) struct SharedDepth {
     framebuffer: Framebuffer,
     pub texture: SharedTexture,
 }
 
-impl LinearDepth {
+impl SharedDepth {
     pub fn new(interop: &Interop, size: [u32; 2]) -> Result<Self> {
         let texture = interop.texture_2d(size, Format::R32F, Access::Read)?;
         let framebuffer = Framebuffer::new(interop.gl(), &[Attachment::Texture(texture.gl())])?;
@@ -87,4 +87,9 @@ pub(super) fn get_or_make<T>(
         Some(made) => made,
         None => slot.insert(make()?),
     })
+}
+
+/// What an earlier pass has made.
+pub(super) fn made<T>(target: Option<T>) -> Result<T> {
+    target.ok_or_else(|| Error::misuse("read_later", "nothing has been drawn yet"))
 }

@@ -6,7 +6,7 @@ use super::lighting::{self, rgb};
 use crate::Camera;
 use crate::compile::ViewConstants;
 use crate::gl::draw::Uniform;
-use crate::scene::{Light, Picture};
+use crate::scene::{Light, Picture, Sort};
 
 /// A camera and the size of its image.
 #[derive(Clone, Copy)]
@@ -37,6 +37,10 @@ pub(crate) struct View {
     pub(super) constants: ViewConstants,
     pub(super) eye: Vec3,
     pub(super) towards_light: Vec3,
+    /// The background, before exposure.
+    pub(super) backdrop: Vec3,
+    pub(super) is_mirrored: bool,
+    pub(super) sort: Sort,
     /// In seconds since frame 0.
     pub(super) time: f64,
     /// What every shader may read.
@@ -49,6 +53,7 @@ impl View {
         let eye = position.extend(1.0);
         let to_clip = |point: Vec4| (constants.to_clip.as_dmat4() * point.as_dvec4()).as_vec4();
         let (ahead, at_eye) = (to_clip((-back).extend(0.0)), to_clip(eye));
+        let depth_terms = Vec4::new(ahead.z, at_eye.z, ahead.w, at_eye.w);
         let backdrop = match picture.transparent {
             true => Vec3::ZERO,
             false => rgb(picture.background) / picture.exposure.max(1e-6),
@@ -60,12 +65,21 @@ impl View {
             ("camera_place", if is_orthographic { back.extend(0.0) } else { eye }.into()),
             ("camera_right", right.into()),
             ("camera_up", up.into()),
-            ("depth_terms", Vec4::new(ahead.z, at_eye.z, ahead.w, at_eye.w).into()),
+            ("depth_terms", depth_terms.into()),
             ("backdrop_color", backdrop.into()),
             ("scene_time", (time as f32).into()),
         ];
         uniforms.extend(lighting::uniforms(light));
-        Self { constants, eye: position, towards_light: lighting::towards(light), time, uniforms }
+        Self {
+            constants,
+            eye: position,
+            towards_light: lighting::towards(light),
+            backdrop,
+            is_mirrored: right.cross(up).dot(back) < 0.0,
+            sort: picture.sort,
+            time,
+            uniforms,
+        }
     }
 
     pub(super) fn size(&self) -> [u32; 2] {

@@ -49,6 +49,8 @@ table! {
         bloom: f32 = 0.25 => Limits(0.0, 100.0),
         /// How light above white is shown.
         tonemap: Tonemap = Tonemap::Filmic,
+        /// The order in which transparent particles cover each other.
+        sort: Sort = Sort::System,
     }
 
     /// The frames that `emberglow test` compares with golden images (references).
@@ -69,6 +71,14 @@ table! {
 }
 
 words! {
+    /// The order in which transparent particles cover each other.
+    pub enum Sort {
+        /// Each system covers those before it, however far away it is.
+        System,
+        /// Those of all systems and loaded effects are in one depth order, and volumetric smoke hides those behind it.
+        Depth,
+    }
+
     /// How light above white is shown.
     pub enum Tonemap {
         /// Highlights roll off and fade to white, as on film.

@@ -116,3 +116,33 @@ impl std::fmt::Debug for Offscreen {
         f.debug_struct("Offscreen").field("size", &self.size).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+    use crate::interop::{Options, Rasterizer};
+    use crate::platform::Headless;
+
+    #[test]
+    fn the_tile_rasterisers_batches_change_no_pixel() {
+        let gpu = Headless::new(&Options::default().with_rasterizer(Rasterizer::Tiles)).unwrap();
+        for (name, sort, scale) in
+            [("campfire", "system", 1.0), ("campfire", "depth", 1.0), ("tap", "system", 0.01)]
+        {
+            let mut scene = Scene::open(name, &[format!("picture.sort={sort}")]).unwrap();
+            scene.scale_counts(scale).unwrap();
+            let mut world = World::new(gpu.interop(), &scene).unwrap();
+            let mut offscreen = Offscreen::new(gpu.interop(), [70, 40], 1).unwrap();
+            let mut draw = |offscreen: &mut Offscreen| {
+                offscreen.draw(&mut world).unwrap();
+                offscreen.read_later(PixelFormat::LinearF16).unwrap().wait().unwrap()
+            };
+            let whole = draw(&mut offscreen);
+            assert!(whole.iter().any(|&byte| byte > 0));
+            let limits = offscreen.renderer.batch_limits();
+            (limits.records, limits.pairs, limits.per_tile) = (3000, 97, 13);
+            assert!(draw(&mut offscreen) == whole, "{name} by {sort}");
+        }
+    }
+}

@@ -1,11 +1,12 @@
-//! Runs scenes for other tests, on the route that `EMBERGLOW_TEST_ROUTE` names or else the best.
+//! Runs scenes for other tests, on the route and the rasteriser that `EMBERGLOW_TEST_ROUTE` and
+//! `EMBERGLOW_TEST_RASTERIZER` name, or else the best.
 //!
 //! A scene is TOML text without its `version`, a [`SceneFile`], or a [`Scene`].
 
 use std::path::PathBuf;
 
 use emberglow::glam::{DVec2, DVec3, Vec4};
-use emberglow::interop::{Interop, Options};
+use emberglow::interop::{Interop, Options, Rasterizer};
 use emberglow::platform::Headless;
 use emberglow::{Offscreen, Particle, PixelFormat, Scene, World};
 
@@ -69,7 +70,15 @@ impl AsScene for SceneFile {
 /// New contexts with no display.
 #[track_caller]
 pub fn interop() -> Interop {
-    let mut options = Options::default();
+    interop_with(
+        std::env::var("EMBERGLOW_TEST_RASTERIZER")
+            .map_or(Rasterizer::Auto, |name| name.parse().unwrap()),
+    )
+}
+
+#[track_caller]
+pub fn interop_with(rasterizer: Rasterizer) -> Interop {
+    let mut options = Options::default().with_rasterizer(rasterizer);
     options.route = std::env::var("EMBERGLOW_TEST_ROUTE").ok().map(|name| name.parse().unwrap());
     Headless::new(&options).unwrap().interop().clone()
 }

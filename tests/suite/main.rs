@@ -34,6 +34,7 @@ mod physics;
 mod pictures;
 mod points;
 mod program;
+mod rasterizers;
 #[cfg(feature = "cli")]
 mod reference;
 mod released;

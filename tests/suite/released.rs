@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use emberglow::Scene;
 use emberglow::capture::{Check, Outcome, Runner};
+use emberglow::interop::{Options, Rasterizer};
 use sha2::{Digest, Sha256};
 
 use crate::engine::{self, SceneFile};
@@ -64,14 +65,18 @@ fn the_copies_are_unedited() {
     assert!(paths.is_empty(), "edited, added or removed; see docs/compatibility.md: {paths:#?}");
 }
 
-/// Draws each scene in `folder`, of which there are `count`.
+/// Draws each scene in `folder`, of which there are `count`, on both rasterisers.
 fn assert_scenes_match(folder: &str, count: usize) {
     let mut scenes = files_under(&frozen(folder));
     scenes.retain(|path| path.extension().is_some_and(|end| end == "toml"));
     assert_eq!(scenes.len(), count);
-    let runner = Runner::new(&Default::default()).unwrap();
-    let test = |path| runner.test(&Scene::load(path).unwrap(), path, &Check::default()).unwrap();
-    assert_passed(&Vec::from_iter(scenes.iter().flat_map(test)));
+    for rasterizer in [Rasterizer::Gl, Rasterizer::Tiles] {
+        println!("on {rasterizer}");
+        let runner = Runner::new(&Options::default().with_rasterizer(rasterizer)).unwrap();
+        let test =
+            |path| runner.test(&Scene::load(path).unwrap(), path, &Check::default()).unwrap();
+        assert_passed(&Vec::from_iter(scenes.iter().flat_map(test)));
+    }
 }
 
 #[test]

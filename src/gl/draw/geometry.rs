@@ -19,13 +19,14 @@ pub(crate) enum Geometry<'a> {
     Model(&'a Model, Option<Elements<'a>>),
 }
 
-/// The start of an array of structs that kernels wrote.
+/// A part of an array of structs that kernels wrote.
 #[derive(Clone, Copy)]
 pub(crate) struct Elements<'a> {
     pub buffer: &'a Buffer,
     /// One with an offset past the stride reads the next element.
     pub attributes: &'a [Attribute],
     pub stride: usize,
+    pub first: usize,
     pub count: usize,
 }
 
@@ -64,11 +65,22 @@ impl Model {
         let count = self.vertices.size() / stride;
         let indices = (self.indices.size() / size_of::<u32>()) as i32;
         // SAFETY: the context is current, and `new` checked every index.
-        feed(gl, Elements { buffer: &self.vertices, attributes, stride, count }, 0, |_| unsafe {
-            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(*self.indices.name()));
-            gl.draw_elements_instanced(glow::TRIANGLES, indices, glow::UNSIGNED_INT, 0, instances);
-            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
-        })
+        feed(
+            gl,
+            Elements { buffer: &self.vertices, attributes, stride, first: 0, count },
+            0,
+            |_| unsafe {
+                gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(*self.indices.name()));
+                gl.draw_elements_instanced(
+                    glow::TRIANGLES,
+                    indices,
+                    glow::UNSIGNED_INT,
+                    0,
+                    instances,
+                );
+                gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None);
+            },
+        )
     }
 }
 
@@ -101,21 +113,23 @@ impl Geometry<'_> {
 /// `divisor` is 0, or for each instance if it is 1. None is left enabled.
 fn feed<R>(
     gl: &glow::Context,
-    Elements { buffer, attributes, stride, count }: Elements,
+    Elements { buffer, attributes, stride, first, count }: Elements,
     divisor: u32,
     draw: impl FnOnce(i32) -> R,
 ) -> Result<R> {
     let ahead = attributes.iter().map(|attribute| attribute.offset / stride).max().unwrap_or(0);
-    let held = (buffer.size() / stride).saturating_sub(ahead);
+    let held = (buffer.size() / stride).saturating_sub(first + ahead);
     let too_many = || format!("{count} elements were asked of a buffer of {held}");
-    let count = i32::try_from(count).ok().filter(|_| count <= held);
+    let count = i32::try_from(count)
+        .ok()
+        .filter(|_| count <= held && (first + 2) * stride <= i32::MAX as usize);
     let count = count.ok_or_else(|| Error::misuse("DrawContext::draw", too_many()))?;
     // SAFETY: the context is current, and the buffer holds `count` elements.
     unsafe {
         gl.bind_buffer(glow::ARRAY_BUFFER, Some(*buffer.name()));
         for attribute in attributes {
             let (slot, len) = (attribute.location, attribute.components as i32);
-            let (stride, offset) = (stride as i32, attribute.offset as i32);
+            let (stride, offset) = (stride as i32, (first * stride + attribute.offset) as i32);
             match attribute.scalar {
                 Scalar::I32 => gl.vertex_attrib_pointer_i32(slot, len, glow::INT, stride, offset),
                 Scalar::U32 => {

@@ -1,21 +1,35 @@
 //! Draws particles as one smooth liquid, in screen space (van der Laan, Green and Sainz, 2009).
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::PassContext;
 use crate::Result;
-use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry};
+use crate::compile::Variant;
+use crate::compute::ScratchBuffer;
+use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry, Uniform};
 use crate::gl::{self, Format};
-use crate::render::backend::ScreenDraw;
+use crate::render::backend::{Backend, KernelSource, ScreenDraw};
 use crate::render::material::Material;
-use crate::render::textures::{HdrTarget, RenderTexture};
+use crate::render::raster::Framebuffer;
+use crate::render::textures::{HdrTarget, RenderTexture, made};
+use crate::render::uniforms::UniformTables;
+use crate::render::view::View;
 use crate::sim::System;
 
 /// Thickness is added up in an image this many times narrower.
 const THICKNESS_SHRINK: u32 = 3;
 /// How far each round of smoothing reaches, in diameters.
 const REACHES: [f32; 3] = [2.0, 1.2, 0.5];
+const SMOOTH: KernelSource = KernelSource {
+    what: "the liquid's filter",
+    variant: || Variant::of("kernels/render/liquid_smooth.cl"),
+};
+const SHADE: KernelSource = KernelSource {
+    what: "the liquid's shading",
+    variant: || Variant::of("kernels/render/liquid_shade.cl"),
+};
 
+/// What OpenGL draws a liquid with.
 pub(in crate::render) struct LiquidTargets {
     /// The nearest surface: its colour, and its distance in alpha.
     front: HdrTarget,
@@ -63,17 +77,14 @@ impl LiquidTargets {
         }
 
         let (front, spare) = (&self.front.color, &self.spare);
-        let size = system.storage().settings().appearance.mean_size();
-        for reach in REACHES {
-            for (from, to, axis) in [(front, spare, Vec2::X), (spare, front, Vec2::Y)] {
-                let own = [("drop_size", size.into()), ("reach", (axis * reach * size).into())];
-                let smooth = ScreenDraw {
-                    blend: Blend::Replace,
-                    textures: &[("source", &from.texture)],
-                    uniforms: &view.uniforms_and(&own),
-                };
-                backend.draw_screen("shaders/liquid/smooth.frag", to.surface(), smooth)?;
-            }
+        let directions = [(front, spare), (spare, front)].into_iter().cycle();
+        for (uniforms, (from, to)) in smoothing_passes(view, system).zip(directions) {
+            let smooth = ScreenDraw {
+                blend: Blend::Replace,
+                textures: &[("source", &from.texture)],
+                uniforms: &uniforms,
+            };
+            backend.draw_screen("shaders/liquid/smooth.frag", to.surface(), smooth)?;
         }
         backend.blit(&target.color.texture, spare.surface(), Blend::Replace)?;
         let shade = ScreenDraw {
@@ -84,12 +95,75 @@ impl LiquidTargets {
                 ("behind", &spare.texture),
                 ("scene_depth", depth),
             ],
-            uniforms: &view.uniforms_and(&[
-                ("drop_size", size.into()),
-                ("clarity", system.keys().draw.clarity.into()),
-                ("surface_gloss", system.keys().draw.gloss.into()),
-            ]),
+            uniforms: &shading_uniforms(view, system),
         };
         backend.draw_screen("shaders/liquid/shade.frag", target.color.surface(), shade)
     }
+}
+
+/// What kernels draw a liquid with.
+#[derive(Default)]
+pub(in crate::render) struct LiquidBuffers {
+    thickness: ScratchBuffer<Vec4>,
+}
+
+impl LiquidBuffers {
+    /// Smooths and shades the liquid that the tile rasteriser has just gathered in `framebuffer`.
+    pub fn shade(
+        &mut self,
+        backend: &Backend,
+        view: &View,
+        system: &System,
+        framebuffer: &Framebuffer,
+    ) -> Result<()> {
+        let [front, spare] = made(framebuffer.kept.as_ref())?;
+        let (size, small) = (view.size(), view.size().map(|side| side.div_ceil(THICKNESS_SHRINK)));
+        let [extent, small_extent] = [size, small].map(|size| UVec2::from(size).as_ivec2());
+        let small_pixels = small_extent.element_product() as usize;
+        let thickness = self.thickness.reserve(backend.cl(), small_pixels, small_pixels)?;
+        let shrink = backend.kernel(SMOOTH, "shrink_thickness")?;
+        backend.for_each_pixel(&shrink, small, &[&extent, spare, &small_extent, thickness])?;
+
+        let smooth = backend.kernel(SMOOTH, "smooth_liquid")?;
+        let directions = [(front, spare), (spare, front)].into_iter().cycle();
+        for (uniforms, (from, to)) in smoothing_passes(view, system).zip(directions) {
+            backend.with_uniforms(&UniformTables::of(&uniforms), |uniforms| {
+                backend.for_each_pixel(&smooth, size, &[uniforms, &extent, from, to])
+            })?;
+        }
+        let (Framebuffer { colors, depths, .. }, shade) =
+            (framebuffer, backend.kernel(SHADE, "shade_liquid")?);
+        backend.cl().queue().copy(colors, .., spare, 0)?;
+        backend.with_uniforms(&UniformTables::of(&shading_uniforms(view, system)), |uniforms| {
+            backend.for_each_pixel(
+                &shade,
+                size,
+                &[uniforms, &extent, front, &small_extent, thickness, spare, depths, colors],
+            )
+        })
+    }
+}
+
+type Uniforms = Vec<(&'static str, Uniform)>;
+
+fn drop_size(system: &System) -> f32 {
+    system.storage().settings().appearance.mean_size()
+}
+
+/// Across and then down, for each round.
+fn smoothing_passes(view: &View, system: &System) -> impl Iterator<Item = Uniforms> {
+    let size = drop_size(system);
+    let reaches = REACHES.into_iter().flat_map(|reach| [Vec2::X * reach, Vec2::Y * reach]);
+    reaches.map(move |reach| {
+        view.uniforms_and(&[("drop_size", size.into()), ("reach", (reach * size).into())])
+    })
+}
+
+fn shading_uniforms(view: &View, system: &System) -> Uniforms {
+    let draw = &system.keys().draw;
+    view.uniforms_and(&[
+        ("drop_size", drop_size(system).into()),
+        ("clarity", draw.clarity.into()),
+        ("surface_gloss", draw.gloss.into()),
+    ])
 }

@@ -1,6 +1,6 @@
 //! Points: kernels add each to one pixel of an integer image; see `kernels/render/points.cl`.
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
 use crate::Result;
 use crate::cl::{self, Arg, Buffer, Kernel};
@@ -9,11 +9,11 @@ use crate::compute::{Launch, kernels};
 use crate::render::backend::Backend;
 use crate::sim::{Storage, System};
 
-kernels!(Kernels: clear, resolve);
+kernels!(Kernels: clear, resolve, add_to_colors);
 
 /// The image that points are added to; see `kernels/render/accumulate.cl`.
 pub(in crate::render) struct Accumulator {
-    pub size: UVec2,
+    size: UVec2,
     sums: Buffer<u64>,
     has_overflow: Buffer<u8>,
     overflow: Buffer<Overflow>,
@@ -48,6 +48,11 @@ impl Accumulator {
         self.over_pixels(&self.kernels.resolve, &[&self.size, image])
     }
 
+    /// Adds the sums to linear `colors` of its size.
+    pub fn add_to(&self, colors: &Buffer<Vec4>) -> Result<()> {
+        self.over_pixels(&self.kernels.add_to_colors, &[&(self.sums.len() as u32), colors])
+    }
+
     fn over_pixels(&self, kernel: &Kernel, rest: &[&dyn Arg]) -> Result<()> {
         let context = self.sums.context();
         let work = Launch::on(context).over(self.sums.len());
@@ -79,7 +84,7 @@ impl SplatKernels {
         storage: &Storage,
         view: &ViewConstants,
         accumulator: &Accumulator,
-        depths: Option<&cl::Image>,
+        depths: Option<&Buffer<f32>>,
     ) -> Result<()> {
         let (kernel, args) = match depths {
             Some(depths) => (&self.among_solids, accumulator.arguments(&[view, depths])),

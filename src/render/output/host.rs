@@ -45,6 +45,11 @@ impl HostDepth {
         })
     }
 
+    /// Writes it as the engine's depth to a `surface` of colour, which OpenCL can share.
+    pub fn export(&self, backend: &Backend, host: &Host, surface: Surface) -> Result<()> {
+        self.convert(backend, host, Conversion::ToColor, |draw| backend.draw.draw(surface, draw))
+    }
+
     /// Writes how far in front of the camera each of the host's pixels is.
     pub fn linearize(&self, backend: &Backend, host: &Host, surface: Surface) -> Result<()> {
         self.convert(backend, host, Conversion::ToDistance, |draw| backend.draw.draw(surface, draw))
@@ -66,10 +71,13 @@ impl HostDepth {
     ) -> Result<()> {
         let (drawn, corner) = match conversion {
             Conversion::ToHost(drawn) => (drawn, IVec2::from(host.target.corner).as_vec2()),
-            Conversion::FromHost | Conversion::ToDistance => (&self.texture, Vec2::ZERO),
+            Conversion::FromHost | Conversion::ToColor | Conversion::ToDistance => {
+                (&self.texture, Vec2::ZERO)
+            }
         };
         let switches = vec![
             ("FROM_HOST", matches!(conversion, Conversion::FromHost)),
+            ("TO_COLOR", matches!(conversion, Conversion::ToColor)),
             ("TO_HOST", matches!(conversion, Conversion::ToHost(_))),
         ];
         let draw = ScreenDraw {
@@ -92,6 +100,7 @@ impl HostDepth {
 enum Conversion<'a> {
     FromHost,
     ToHost(&'a Texture),
+    ToColor,
     ToDistance,
 }
 

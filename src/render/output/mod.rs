@@ -46,3 +46,13 @@ pub(crate) trait Canvas {
 
     fn draw_overlay(&mut self, context: &DrawContext, surface: Surface) -> Result<()>;
 }
+
+impl Destination<'_> {
+    /// `None` where the image stays linear colour, or goes among a host's.
+    pub(super) fn encoding(self) -> Option<Encoding> {
+        match self {
+            Self::Surface(_, encoding) | Self::Texture(encoding) => Some(encoding),
+            Self::Host(_) | Self::Hdr => None,
+        }
+    }
+}

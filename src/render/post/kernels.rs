@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec4};
 
 use super::bloom::{self, Bloomed};
-use super::tone_map::{Encoding, tone_map};
+use super::tone_map::{Encoding, background, switches, tone_map};
 use crate::Result;
 use crate::cl::{self, Arg, Buffer, Kernel, Work};
 use crate::compile::{Overflow, Variant};
@@ -12,6 +12,7 @@ use crate::gl::{Format, Texture};
 use crate::render::backend::Backend;
 use crate::render::modes::points::Accumulator;
 use crate::render::textures::RenderTexture;
+use crate::render::uniforms::UniformTables;
 use crate::scene::{Picture, Tonemap};
 
 /// The pixels that a work-group makes.
@@ -79,10 +80,11 @@ impl ToneTable {
     }
 }
 
-kernels!(Kernels: blur_sums, blur, tone_map);
+kernels!(Kernels: blur_sums, blur, tone_map, tone_map_colors);
 
-/// Makes an opaque sRGB image of one size from the sums of points.
+/// Makes an sRGB image of one size from what kernels have drawn.
 pub(in crate::render) struct KernelPost {
+    size: UVec2,
     /// The bloom's, each with its size.
     levels: Vec<(UVec2, Buffer<Vec4>)>,
     pixels: Buffer<u32>,
@@ -96,18 +98,52 @@ impl KernelPost {
         variant.define("TONES", (TONES[0] * TONES[1]) as i32);
         variant.define("TONE_SHIFT", TONE_SHIFT);
         variant.define("FIRST_TONE", FIRST_TONE);
+        variant
+            .define_switches(switches(&Picture::default(), Encoding::Screen).map(|(name, _)| name));
         variant.declare([Overflow::layout(), Blur::layout(), Exposure::layout()]);
         let context = backend.interop.cl();
         let pixels = |size: UVec2| size.element_product() as usize;
         let level = |size| Ok((size, Buffer::new(context, pixels(size))?));
         Ok(Self {
+            size: size.into(),
             levels: bloom::level_sizes(size).map(UVec2::from).map(level).collect::<Result<_>>()?,
             pixels: Buffer::new(context, pixels(size.into()))?,
             kernels: Kernels::of(&backend.kernels("post-processing", variant)?)?,
         })
     }
 
-    pub fn run(
+    /// For the tile rasteriser's linear `colors`.
+    pub fn run_on_colors(
+        &self,
+        backend: &Backend,
+        colors: &Buffer<Vec4>,
+        picture: &Picture,
+        encoding: Encoding,
+    ) -> Result<()> {
+        self.bloom(picture, |blur, target| {
+            self.launch(&self.kernels.blur, blur, &[colors, blur, target])
+        })?;
+        let [light_weight, glow_weight] = bloom::weights(picture, self.size.into());
+        let uniforms = [
+            ("light_weight", light_weight.into()),
+            ("glow_weight", glow_weight.into()),
+            background(picture, encoding),
+        ];
+        let switches: u32 = (0..)
+            .zip(switches(picture, encoding))
+            .map(|(bit, (_, is_on))| u32::from(is_on) << bit)
+            .sum();
+        let ((pass, glow), is_top_row_first) =
+            (self.glow(), u32::from(encoding != Encoding::Screen));
+        backend.with_uniforms(&UniformTables::of(&uniforms), |uniforms| {
+            let args: [&dyn Arg; _] =
+                [uniforms, &switches, colors, &pass, glow, &is_top_row_first, &self.pixels];
+            self.launch(&self.kernels.tone_map_colors, &pass, &args)
+        })
+    }
+
+    /// For the sums of points alone, which cover nothing, in an opaque image.
+    pub fn run_on_points(
         &self,
         backend: &Backend,
         sums: &Accumulator,
@@ -115,10 +151,10 @@ impl KernelPost {
         picture: &Picture,
         encoding: Encoding,
     ) -> Result<()> {
-        let (size, tones) = (sums.size, tones.update(backend, picture)?);
-        for pass in bloom::passes(size.into()).iter().filter(|_| picture.bloom > 0.0) {
-            self.blur(sums, pass)?;
-        }
+        let (size, tones) = (self.size, tones.update(backend, picture)?);
+        self.bloom(picture, |blur, target| {
+            self.launch(&self.kernels.blur_sums, blur, &sums.arguments(&[blur, target]))
+        })?;
         let [light_weight, glow_weight] = bloom::weights(picture, size.into());
         let exposure = Exposure {
             light_weight,
@@ -126,11 +162,9 @@ impl KernelPost {
             is_filmic: (picture.tonemap == Tonemap::Filmic).into(),
             is_top_row_first: (encoding != Encoding::Screen).into(),
         };
-        let (glow_size, glow) = &self.levels[0];
-        let source_size = glow_size.as_ivec2();
-        let pass = Blur { source_size, size: size.as_ivec2(), reach: 0.0, weight: 1.0 };
+        let (pass, glow) = self.glow();
         let args = sums.arguments(&[&pass, glow, &exposure, tones, &self.pixels]);
-        self.launch(&self.kernels.tone_map, size, &args)
+        self.launch(&self.kernels.tone_map, &pass, &args)
     }
 
     /// Copies the result to an RGBA8 `image`.
@@ -139,19 +173,44 @@ impl KernelPost {
         queue.copy_buffer_to_image(&self.pixels, 0, image, image.whole()).map(drop)
     }
 
-    fn blur(&self, sums: &Accumulator, pass: &bloom::Pass) -> Result<()> {
-        let source = pass.source.map(|level| &self.levels[level]);
-        let (size, target) = &self.levels[pass.target];
-        let source_size = source.map_or(sums.size, |(size, _)| *size).as_ivec2();
-        let blur =
-            Blur { source_size, size: size.as_ivec2(), reach: pass.reach, weight: pass.weight };
-        match source {
-            Some((_, source)) => self.launch(&self.kernels.blur, *size, &[source, &blur, target]),
-            None => self.launch(&self.kernels.blur_sums, *size, &sums.arguments(&[&blur, target])),
+    /// `first` makes the first level, from the light itself.
+    fn bloom(
+        &self,
+        picture: &Picture,
+        first: impl Fn(&Blur, &Buffer<Vec4>) -> Result<()>,
+    ) -> Result<()> {
+        for pass in bloom::passes(self.size.into()).iter().filter(|_| picture.bloom > 0.0) {
+            let (source, (size, target)) =
+                (pass.source.map(|level| &self.levels[level]), &self.levels[pass.target]);
+            let source_size = source.map_or(self.size, |(size, _)| *size).as_ivec2();
+            let blur =
+                Blur { source_size, size: size.as_ivec2(), reach: pass.reach, weight: pass.weight };
+            match source {
+                Some((_, source)) => {
+                    self.launch(&self.kernels.blur, &blur, &[source, &blur, target])?
+                }
+                None => first(&blur, target)?,
+            }
         }
+        Ok(())
     }
 
-    fn launch(&self, kernel: &Kernel, size: UVec2, args: &[&dyn Arg]) -> Result<()> {
+    /// The glow, and the pass that stretches it over the image.
+    fn glow(&self) -> (Blur, &Buffer<Vec4>) {
+        let (size, glow) = &self.levels[0];
+        (
+            Blur {
+                source_size: size.as_ivec2(),
+                size: self.size.as_ivec2(),
+                reach: 0.0,
+                weight: 1.0,
+            },
+            glow,
+        )
+    }
+
+    fn launch(&self, kernel: &Kernel, pass: &Blur, args: &[&dyn Arg]) -> Result<()> {
+        let size = pass.size.as_uvec2();
         let context = self.pixels.context();
         let work = Work::groups([size.x.div_ceil(RUN), size.y], Launch::on(context).group());
         context.queue().run(kernel, work, args)

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::bloom::Bloomed;
 use crate::Result;
-use crate::gl::draw::{Blend, Surface};
+use crate::gl::draw::{Blend, Surface, Uniform};
 use crate::render::backend::{Backend, ScreenDraw, Shaders};
 use crate::scene::{Picture, Tonemap};
 
@@ -26,19 +26,25 @@ pub(in crate::render) fn tone_map(
     surface: Surface,
     encoding: Encoding,
 ) -> Result<()> {
-    let switches = vec![
-        ("HAS_BLOOM", picture.bloom > 0.0),
-        ("LINEAR", encoding == Encoding::LinearFile),
-        ("FILMIC", picture.tonemap == Tonemap::Filmic),
-    ];
-    let is_file = encoding != Encoding::Screen;
-    let opacity = if picture.transparent && is_file { 0.0 } else { 1.0 };
-    let own = [
-        ("background", Vec4::from(picture.background.0).with_w(opacity).into()),
-        ("top_row_first", is_file.into()),
-    ];
+    let switches = switches(picture, encoding).to_vec();
+    let own =
+        [background(picture, encoding), ("top_row_first", (encoding != Encoding::Screen).into())];
     let uniforms = [&source.uniforms[..], &own].concat();
     let draw =
         ScreenDraw { blend: Blend::Replace, textures: &source.textures, uniforms: &uniforms };
     backend.draw_screen(Shaders { switches, .."shaders/post/tone_map.frag".into() }, surface, draw)
+}
+
+/// The macros of `shaders/post/tone_map.frag`.
+pub(super) fn switches(picture: &Picture, encoding: Encoding) -> [(&'static str, bool); 3] {
+    [
+        ("HAS_BLOOM", picture.bloom > 0.0),
+        ("LINEAR", encoding == Encoding::LinearFile),
+        ("FILMIC", picture.tonemap == Tonemap::Filmic),
+    ]
+}
+
+pub(super) fn background(picture: &Picture, encoding: Encoding) -> (&'static str, Uniform) {
+    let opacity = if picture.transparent && encoding != Encoding::Screen { 0.0 } else { 1.0 };
+    ("background", Vec4::from(picture.background.0).with_w(opacity).into())
 }

@@ -49,6 +49,7 @@ macro_rules! count {
 
 count! {
     glLinkProgram(program: u32);
+    glGenBuffers(count: i32, names: *mut u32);
     glGenTextures(count: i32, names: *mut u32);
     glTexSubImage2D(
         target: u32, level: i32, x: i32, y: i32, width: i32, height: i32, format: u32, scalar: u32,
@@ -99,7 +100,7 @@ fn play(changes: bool) {
     };
     let mut world = None;
     let loading = calls_of(|| world = Some(World::new(&interop, &files.scene()).unwrap()));
-    assert!(loading.contains(&"glTexSubImage2D") && loading.contains(&"glGenTextures"));
+    assert!(loading.contains(&"glTexSubImage2D") && loading.contains(&"glGenBuffers"));
     let world = &mut world.unwrap();
     world.step_to(10).unwrap();
     assert!(calls_of(|| draw(world, [64, 64])).contains(&"glLinkProgram"));

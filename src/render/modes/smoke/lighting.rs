@@ -34,7 +34,8 @@ pub(super) struct GridLighting {
     transmittances: Buffer<f32>,
     occupied: Buffer<u8>,
     gaps: Buffer<u8>,
-    texels: Buffer<f16>,
+    /// The grid as RGBA16F.
+    pub texels: Buffer<f16>,
     kernels: Kernels,
     launch: GridLaunch,
 }
@@ -56,8 +57,8 @@ impl GridLighting {
         })
     }
 
-    /// Returns the RGBA16F texels of the grid.
-    pub fn light(&self, smoke: &SmokeSolver, towards_light: Vec3) -> Result<&Buffer<f16>> {
+    /// Fills the texels.
+    pub fn light(&self, smoke: &SmokeSolver, towards_light: Vec3) -> Result<()> {
         let Self { optical_depths, transmittances, occupied, gaps, texels, kernels, launch } = self;
         let (air, fields, keys) = (smoke.parameters(), smoke.fields(), smoke.keys());
         let (halved, longest) = (air.grid.halved(), air.grid.size.max_element() as f32);
@@ -77,7 +78,6 @@ impl GridLighting {
         let args = (halved, blocks, shading, optical_depths, gaps, transmittances);
         launch.run(&kernels.cast_shadows, halved.size, args)?;
         let args = (air, halved, blocks, shading, fields, gaps, transmittances, texels);
-        launch.run(&kernels.fill_texels, air.grid.size, args)?;
-        Ok(texels)
+        launch.run(&kernels.fill_texels, air.grid.size, args)
     }
 }

@@ -1,20 +1,25 @@
-//! Volumetric smoke: kernels light its grid into a shared 3D texture, and a shader marches through that.
+//! Volumetric smoke: kernels light its grid, and a shader or a kernel marches rays through that.
 
 mod lighting;
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 use half::f16;
 use lighting::GridLighting;
 
 use super::PassContext;
 use crate::Result;
-use crate::cl::{self, Buffer};
-use crate::gl::draw::Blend;
+use crate::cl::{self, Arg, Buffer};
+use crate::compile::Variant;
+use crate::compute::ScratchBuffer;
+use crate::gl::draw::{Blend, Uniform};
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, SharedTexture};
-use crate::render::backend::{Backend, ScreenDraw};
+use crate::render::backend::{Backend, KernelSource, ScreenDraw};
 use crate::render::lighting::rgb;
+use crate::render::raster::Framebuffer;
+use crate::render::sprites::Sprites;
 use crate::render::textures::{RenderTexture, get_or_make};
+use crate::render::uniforms::UniformTables;
 use crate::render::view::View;
 use crate::scene::{self, Gradient};
 use crate::sim::smoke::{SmokeBox, SmokeSolver};
@@ -26,78 +31,167 @@ const RAYS_PER_CELL: f32 = 3.0;
 const MOST_PIXELS_PER_RAY: f32 = 8.0;
 const MARCH: &str = "shaders/volume/smoke.frag";
 const UPSAMPLE: &str = "shaders/common/upsample.frag";
+const KERNELS: KernelSource = KernelSource {
+    what: "the smoke's rays",
+    variant: || Variant::of("kernels/render/smoke_march.cl"),
+};
 
-/// What draws one grid of smoke.
-pub(in crate::render) struct SmokeRenderer {
-    /// The grid, and the table of the glow by heat.
-    pub textures: [SharedTexture; 2],
-    pub kernels: SmokeKernels,
-    /// For fewer rays than pixels.
-    rays: Option<RenderTexture>,
-}
-
-/// What fills the textures.
-pub(in crate::render) struct SmokeKernels {
+/// A grid of smoke with its light, for kernels.
+pub(in crate::render) struct LitSmoke {
+    cells: [u32; 3],
     lighting: GridLighting,
+    /// By heat.
     glow: Buffer<f16>,
+    rays: ScratchBuffer<Vec4>,
 }
 
-impl SmokeRenderer {
+impl LitSmoke {
     pub fn new(backend: &Backend, smoke: &SmokeSolver) -> Result<Self> {
-        let interop = &backend.interop;
-        // Only some sizes of image need it, and a resize links nothing.
-        backend.program(UPSAMPLE)?;
         Ok(Self {
-            textures: [
-                interop.texture_3d(smoke.bounds().cells, Format::Rgba16F, Access::Write)?,
-                interop.texture_2d([GLOW_STEPS, 1], Format::Rgba16F, Access::Write)?,
-            ],
-            kernels: SmokeKernels {
-                lighting: GridLighting::new(backend, smoke)?,
-                glow: Buffer::new(interop.cl(), 4 * GLOW_STEPS as usize)?,
-            },
-            rays: None,
+            cells: smoke.bounds().cells,
+            lighting: GridLighting::new(backend, smoke)?,
+            glow: Buffer::new(backend.cl(), 4 * GLOW_STEPS as usize)?,
+            rays: ScratchBuffer::default(),
         })
     }
 
     /// Whether this was made for a grid of the size of that of `smoke`.
     pub fn suits(&self, smoke: &SmokeSolver) -> bool {
-        self.textures[0].size() == smoke.bounds().cells
+        self.cells == smoke.bounds().cells
+    }
+
+    pub fn light(&self, smoke: &SmokeSolver, view: &View) -> Result<()> {
+        let keys = smoke.keys();
+        let glow_at = |step| {
+            let heat = step as f32 / (GLOW_STEPS - 1) as f32;
+            let glow =
+                color_at(&keys.glow, heat) * heat.powi(4) * keys.intensity * smoke.bounds().cell;
+            glow.min(Vec4::splat(f16::MAX.into())).to_array().map(f16::from_f32)
+        };
+        let glows = Vec::from_iter((0..GLOW_STEPS).flat_map(glow_at));
+        self.glow.context().queue().write(&self.glow, 0, &glows)?;
+        self.lighting.light(smoke, view.towards_light)
+    }
+
+    /// Fills the images of [`SmokeTextures`].
+    pub fn copy_to(&self, images: &[&cl::Image]) -> Result<()> {
+        for (texels, image) in [&self.lighting.texels, &self.glow].into_iter().zip(images) {
+            texels.context().queue().copy_buffer_to_image(texels, 0, image, image.whole())?;
+        }
+        Ok(())
+    }
+
+    /// Lays the smoke over `framebuffer`, as far back as its depth if it `has_depth`.
+    pub fn march(
+        &mut self,
+        backend: &Backend,
+        view: &View,
+        smoke: &SmokeSolver,
+        framebuffer: &Framebuffer,
+        has_depth: bool,
+    ) -> Result<()> {
+        let Rays { count, uniforms } = Rays::new(view, smoke, has_depth);
+        let [ray_count, size] = [count, view.size()].map(|size| UVec2::from(size).as_ivec2());
+        let mut scratch = std::mem::take(&mut self.rays);
+        let rays = scratch.reserve(
+            backend.cl(),
+            ray_count.element_product() as usize,
+            framebuffer.colors.len(),
+        )?;
+        let march = backend.kernel(KERNELS, "march_smoke")?;
+        self.launch(backend, &uniforms, &[&ray_count, &framebuffer.depths, rays], |args| {
+            backend.for_each_pixel(&march, count, args)
+        })?;
+        let composite = backend.kernel(KERNELS, "composite_smoke")?;
+        backend.for_each_pixel(
+            &composite,
+            view.size(),
+            &[&ray_count, rays, &size, &framebuffer.colors],
+        )?;
+        self.rays = scratch;
+        Ok(())
+    }
+
+    /// Fades each of `sprites` by the smoke between it and the camera.
+    pub fn dim(
+        &self,
+        backend: &Backend,
+        view: &View,
+        smoke: &SmokeSolver,
+        sprites: Sprites,
+        blend: scene::Blend,
+    ) -> Result<()> {
+        let (kernel, Rays { uniforms, .. }) =
+            (backend.kernel(KERNELS, "dim_sprites")?, Rays::new(view, smoke, false));
+        let (is_premultiplied, count) =
+            (u32::from(blend == scene::Blend::Premultiplied), sprites.count as u32);
+        let own: [&dyn Arg; _] = [
+            &smoke.bounds().low_corner,
+            &is_premultiplied,
+            &count,
+            &sprites.stride,
+            sprites.buffer,
+        ];
+        self.launch(backend, &uniforms, &own, |args| backend.for_each(&kernel, sprites.count, args))
+    }
+
+    /// Calls `launch` with `SMOKE_PARAMETERS` and then `own`.
+    fn launch(
+        &self,
+        backend: &Backend,
+        uniforms: &[(&str, Uniform)],
+        own: &[&dyn Arg],
+        launch: impl FnOnce(&[&dyn Arg]) -> Result<()>,
+    ) -> Result<()> {
+        let (cells, glow_steps) = (UVec3::from(self.cells).as_ivec3(), GLOW_STEPS as i32);
+        backend.with_uniforms(&UniformTables::of(uniforms), |uniforms| {
+            launch(
+                &[
+                    &[uniforms as &dyn Arg, &cells, &self.lighting.texels, &glow_steps, &self.glow],
+                    own,
+                ]
+                .concat(),
+            )
+        })
+    }
+}
+
+/// A grid of smoke with its light, for OpenGL.
+pub(in crate::render) struct SmokeTextures {
+    /// The grid, and the table of the glow by heat.
+    pub shared: [SharedTexture; 2],
+    /// For fewer rays than pixels.
+    rays: Option<RenderTexture>,
+}
+
+impl SmokeTextures {
+    pub fn new(backend: &Backend, smoke: &SmokeSolver) -> Result<Self> {
+        let interop = &backend.interop;
+        // Only some sizes of image need it, and a resize links nothing.
+        backend.program(UPSAMPLE)?;
+        let shared = [
+            interop.texture_3d(smoke.bounds().cells, Format::Rgba16F, Access::Write)?,
+            interop.texture_2d([GLOW_STEPS, 1], Format::Rgba16F, Access::Write)?,
+        ];
+        Ok(Self { shared, rays: None })
     }
 
     /// Lays the smoke over the target, as far back as its depth.
     pub fn draw(&mut self, pass: PassContext, smoke: &SmokeSolver) -> Result<()> {
         let PassContext { backend, view, target } = pass;
-        let (keys, bounds) = (smoke.keys(), smoke.bounds());
-        // The outlines of solids need every pixel.
-        let spacing = if target.depth().is_some() { 1 } else { pixels_per_ray(view, &bounds) };
-        let size = view.size().map(|side| side.div_ceil(spacing));
-        let [grid, glow] = self.textures.each_ref().map(SharedTexture::gl);
+        let Rays { count, uniforms } = Rays::new(view, smoke, target.depth().is_some());
+        let [grid, glow] = self.shared.each_ref().map(SharedTexture::gl);
         grid.set_filter(Filter::Linear)?;
         glow.set_filter(Filter::Linear)?;
-        let march = ScreenDraw {
-            blend: Blend::Over,
-            textures: &[
-                ("smoke", grid),
-                ("glow", glow),
-                ("scene_depth", target.depth().unwrap_or(glow)),
-            ],
-            uniforms: &view.uniforms_and(&[
-                ("has_depth", target.depth().is_some().into()),
-                ("surface_size", UVec2::from(size).as_vec2().into()),
-                ("eye", ((view.eye - bounds.low_corner) / bounds.cell).into()),
-                ("cell", bounds.cell.into()),
-                ("extinction", (keys.opacity * bounds.cell).into()),
-                ("albedo", rgb(keys.color).into()),
-                ("fire", brightest_source(keys, &bounds).into()),
-            ]),
-        };
-        self.rays.take_if(|rays| rays.surface().size != size);
-        if spacing == 1 {
+        let textures =
+            &[("smoke", grid), ("glow", glow), ("scene_depth", target.depth().unwrap_or(glow))];
+        let march = ScreenDraw { blend: Blend::Over, textures, uniforms: &uniforms };
+        self.rays.take_if(|rays| rays.surface().size != count);
+        if count == view.size() {
             return backend.draw_screen(MARCH, target.color.surface(), march);
         }
         let rays = get_or_make(&mut self.rays, || {
-            RenderTexture::new(backend.gl(), size, Format::Rgba32F)
+            RenderTexture::new(backend.gl(), count, Format::Rgba32F)
         })?;
         backend.draw_screen(
             MARCH,
@@ -110,22 +204,29 @@ impl SmokeRenderer {
     }
 }
 
-impl SmokeKernels {
-    /// Fills the images of a [`SmokeRenderer`]'s textures.
-    pub fn fill(&self, smoke: &SmokeSolver, view: &View, images: &[&cl::Image]) -> Result<()> {
-        let (keys, queue) = (smoke.keys(), self.glow.context().queue());
-        let glow_at = |step| {
-            let heat = step as f32 / (GLOW_STEPS - 1) as f32;
-            let glow =
-                color_at(&keys.glow, heat) * heat.powi(4) * keys.intensity * smoke.bounds().cell;
-            glow.min(Vec4::splat(f16::MAX.into())).to_array().map(f16::from_f32)
-        };
-        queue.write(&self.glow, 0, &Vec::from_iter((0..GLOW_STEPS).flat_map(glow_at)))?;
-        let texels = [self.lighting.light(smoke, view.towards_light)?, &self.glow];
-        for (texels, image) in texels.into_iter().zip(images) {
-            queue.copy_buffer_to_image(texels, 0, image, image.whole())?;
-        }
-        Ok(())
+/// The rays of one view through one grid.
+struct Rays {
+    /// Across and down.
+    count: [u32; 2],
+    uniforms: Vec<(&'static str, Uniform)>,
+}
+
+impl Rays {
+    fn new(view: &View, smoke: &SmokeSolver, has_depth: bool) -> Self {
+        let (keys, bounds) = (smoke.keys(), smoke.bounds());
+        // The outlines of solids need every pixel.
+        let spacing = if has_depth { 1 } else { pixels_per_ray(view, &bounds) };
+        let count = view.size().map(|side| side.div_ceil(spacing));
+        let uniforms = view.uniforms_and(&[
+            ("has_depth", has_depth.into()),
+            ("surface_size", UVec2::from(count).as_vec2().into()),
+            ("eye", ((view.eye - bounds.low_corner) / bounds.cell).into()),
+            ("cell", bounds.cell.into()),
+            ("extinction", (keys.opacity * bounds.cell).into()),
+            ("albedo", rgb(keys.color).into()),
+            ("fire", brightest_source(keys, &bounds).into()),
+        ]);
+        Self { count, uniforms }
     }
 }
 

@@ -1,0 +1,61 @@
+//! What kernels draw to.
+
+use glam::Vec4;
+
+use super::programs::SETUP;
+use crate::Result;
+use crate::cl::{self, Buffer};
+use crate::render::backend::Backend;
+use crate::render::uniforms::UniformTables;
+use crate::render::view::View;
+
+/// The bottom row is first.
+pub(in crate::render) struct Framebuffer {
+    /// Linear and premultiplied.
+    pub colors: Buffer<Vec4>,
+    /// Of what is opaque, as a depth buffer of OpenGL's holds them.
+    pub depths: Buffer<f32>,
+    /// The two halves of each `Pixel` of `kernels/render/raster/shade.cl`, between launches.
+    pub kept: Option<[Buffer<Vec4>; 2]>,
+}
+
+impl Framebuffer {
+    pub fn new(context: &cl::Context, [width, height]: [u32; 2]) -> Result<Self> {
+        let pixels = width as usize * height as usize;
+        Ok(Self {
+            colors: Buffer::new(context, pixels)?,
+            depths: Buffer::new(context, pixels)?,
+            kept: None,
+        })
+    }
+
+    /// Makes it transparent black, and unless it `keeps_depth` as far away as can be.
+    pub fn clear(&self, backend: &Backend, keeps_depth: bool) -> Result<()> {
+        let (pixels, depths) = (self.colors.len(), (!keeps_depth).then_some(&self.depths));
+        backend.for_each(
+            &*backend.kernel(SETUP, "clear_framebuffer")?,
+            pixels,
+            &[&(pixels as u32), &self.colors, &depths],
+        )
+    }
+
+    /// Writes how far in front of the camera each pixel is.
+    pub fn linearize(&self, backend: &Backend, view: &View, distances: &Buffer<f32>) -> Result<()> {
+        let (kernel, pixels) = (backend.kernel(SETUP, "linearize_depths")?, self.depths.len());
+        backend.with_uniforms(&UniformTables::of(&view.uniforms), |uniforms| {
+            backend.for_each(
+                &kernel,
+                pixels,
+                &[uniforms, &(pixels as u32), &self.depths, distances],
+            )
+        })
+    }
+
+    pub(super) fn reserve_kept(&mut self) -> Result<()> {
+        if self.kept.is_none() {
+            let buffer = || Buffer::new(self.colors.context(), self.colors.len());
+            self.kept = Some([buffer()?, buffer()?]);
+        }
+        Ok(())
+    }
+}

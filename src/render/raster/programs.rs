@@ -1,0 +1,106 @@
+//! The tile rasteriser's two programs, and the structs that they take. Each serves every material.
+
+use glam::{IVec2, Vec3};
+
+use crate::compile::{Primitive, ShaderVariant, Variant};
+use crate::render::backend::KernelSource;
+
+crate::structure! {
+    /// One draw's part in a batch of primitives.
+    pub(super) struct Setup {
+        pub size: IVec2,
+        pub is_mirrored: u32,
+        /// The primitives of all draws, which are numbered from the back, and the number of this draw's first.
+        pub total: u32,
+        pub first_number: u32,
+        /// The part of them that the batch takes, counted from the front.
+        pub batch_start: u32,
+        pub batch_count: u32,
+        /// The draw's own primitives that may be in the batch.
+        pub start: u32,
+        pub count: u32,
+        pub per_sprite: u32,
+        /// The `Vec4`s in a sprite, and in a primitive.
+        pub sprite_stride: u32,
+        pub stride: u32,
+        /// Where its table starts.
+        pub uniforms: u32,
+        pub switches: u32,
+        pub shape: u32,
+    }
+
+    /// One launch over all tiles.
+    pub(super) struct TilePass {
+        pub backdrop: Vec3,
+        pub size: IVec2,
+        /// A pixel is finished once less than this gets through.
+        pub least_passed: f32,
+        pub stride: u32,
+        /// The part of each tile's list that is taken.
+        pub skipped: u32,
+        pub most_taken: u32,
+        /// Whether there were batches before this one, and whether more follow.
+        pub resumes: u32,
+        pub continues: u32,
+    }
+}
+
+/// How the kernels know a kind of primitive.
+pub(super) struct ShapeKernels {
+    pub macro_name: &'static str,
+    pub set_up: &'static str,
+    /// The `Vec4`s in its record.
+    pub record_len: usize,
+}
+
+const PRIMITIVES: [Primitive; 7] = {
+    use Primitive::*;
+    [Point, Capsule, Billboard, Sphere, Strip, Mesh, Solid]
+};
+
+impl ShapeKernels {
+    pub fn of(primitive: Primitive) -> Self {
+        let (macro_name, set_up, record_len) = match primitive {
+            Primitive::Point => ("SHAPE_POINT", "set_up_points", 4),
+            Primitive::Capsule => ("SHAPE_CAPSULE", "set_up_capsules", 4),
+            Primitive::Billboard => ("SHAPE_BILLBOARD", "set_up_billboards", 8),
+            Primitive::Sphere => ("SHAPE_SPHERE", "set_up_spheres", 8),
+            Primitive::Strip => ("SHAPE_STRIP", "set_up_strips", 14),
+            Primitive::Mesh => ("SHAPE_MESH", "set_up_meshes", 14),
+            Primitive::Solid => ("SHAPE_SOLID", "set_up_solids", 14),
+        };
+        Self { macro_name, set_up, record_len }
+    }
+}
+
+pub(super) const SETUP: KernelSource = KernelSource {
+    what: "the tile rasteriser's set-up",
+    variant: || {
+        let mut variant = Variant::of("kernels/render/raster/setup.cl");
+        ShaderVariant::define_switches(&mut variant);
+        variant.declare([Setup::layout()]);
+        variant
+    },
+};
+
+/// For an atlas that is an image, or a buffer.
+pub(super) fn tiles(atlas_is_image: bool) -> KernelSource {
+    match atlas_is_image {
+        true => KernelSource { what: "the tile rasteriser", variant: || tiles_variant(true) },
+        false => KernelSource {
+            what: "the tile rasteriser with no images",
+            variant: || tiles_variant(false),
+        },
+    }
+}
+
+fn tiles_variant(atlas_is_image: bool) -> Variant {
+    let mut variant = Variant::of("kernels/render/raster/tiles.cl");
+    ShaderVariant::define_switches(&mut variant);
+    variant.define("ATLAS_IS_IMAGE", atlas_is_image);
+    for primitive in PRIMITIVES {
+        variant.define(ShapeKernels::of(primitive).macro_name, primitive as u32);
+    }
+    variant.declare([TilePass::layout()]);
+    variant
+}

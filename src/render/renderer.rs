@@ -1,0 +1,206 @@
+//! Runs the passes of `frame.rs`.
+
+mod contents;
+mod kernel_passes;
+mod output_passes;
+mod reserve;
+mod scene_passes;
+
+use std::ops::Range;
+
+pub(crate) use contents::PointMethod;
+use glam::Vec4;
+
+use super::backend::Backend;
+use super::frame::{Contents, output_passes, scene_passes};
+use super::modes::liquid::LiquidBuffers;
+use super::modes::particles::Particles;
+use super::modes::smoke::{LitSmoke, SmokeTextures};
+use super::output::host::HostDepth;
+use super::output::{Host, Output};
+use super::post::ToneTable;
+use super::raster::{BatchLimits, TileRasterizer};
+use super::resources::Resources;
+use super::targets::Targets;
+use super::textures::made;
+use super::view::View;
+use crate::Result;
+use crate::compute::ScratchBuffer;
+use crate::gl::Texture;
+use crate::interop::{Interop, Rasterizer, SharedBuffer};
+use crate::sim::smoke::SmokeSolver;
+use crate::sim::{CollisionDepth, Simulation, System};
+
+/// What is drawn.
+pub(crate) struct Subject<'a> {
+    pub simulation: &'a mut Simulation,
+    pub resources: &'a mut Resources,
+}
+
+/// Draws views of any world at any size. What a scene does not use is never allocated.
+pub(crate) struct ViewRenderer {
+    pub rasterizer: Rasterizer,
+    pub point_method: PointMethod,
+    /// The targets of a size are freed once it has not been among this many draws.
+    pub draws_kept: u64,
+    draws: u64,
+    /// Those of the last draw come last.
+    targets: Vec<Targets>,
+    /// Of the last draw.
+    contents: Contents,
+    shared: SharedObjects,
+    scratch: KernelScratch,
+    tones: Option<ToneTable>,
+    backend: Backend,
+}
+
+/// What OpenGL reads from kernels, whatever the view's size.
+#[derive(Default)]
+struct SharedObjects {
+    /// By the index of the system.
+    vertices: Vec<Option<SharedBuffer<Vec4>>>,
+    smoke: Vec<SmokeTextures>,
+}
+
+/// What kernels keep to themselves.
+struct KernelScratch {
+    /// By the index of the system.
+    sprites: Vec<ScratchBuffer<Vec4>>,
+    /// How many slots of each system's window get sprites. They may be more than it has.
+    slots: Vec<usize>,
+    smoke: Vec<LitSmoke>,
+    liquid: LiquidBuffers,
+    tiles: TileRasterizer,
+    limits: BatchLimits,
+}
+
+/// A system's span, on its way from the device.
+type PendingSpan<'a> = Box<dyn FnOnce() -> Result<usize> + 'a>;
+
+/// What the passes of one draw read, and leave for each other.
+struct FrameState<'a> {
+    systems: Vec<&'a System>,
+    smoke: Vec<&'a SmokeSolver>,
+    resources: &'a mut Resources,
+    view: &'a View,
+    host: Option<&'a Host>,
+    collision_depth: Option<CollisionDepth>,
+    /// The slots from each system's oldest live particle to its newest, once they have come.
+    spans: Vec<usize>,
+    pending_spans: Vec<(usize, PendingSpan<'a>)>,
+    /// Each a system and a range of its sprites, from the back.
+    runs: Vec<(usize, Range<usize>)>,
+}
+
+impl FrameState<'_> {
+    fn particles(&self, index: usize) -> Particles<'_> {
+        Particles { system: self.systems[index], material: &self.resources.systems[index].material }
+    }
+
+    fn receive_spans(&mut self) -> Result<()> {
+        for (index, span) in self.pending_spans.drain(..) {
+            self.spans[index] = span()?;
+        }
+        Ok(())
+    }
+}
+
+impl ViewRenderer {
+    pub fn new(interop: &Interop) -> Result<Self> {
+        Ok(Self {
+            rasterizer: interop.rasterizer(),
+            point_method: PointMethod::Splatted,
+            draws_kept: 1,
+            draws: 0,
+            targets: Vec::new(),
+            contents: Contents::default(),
+            shared: SharedObjects::default(),
+            scratch: KernelScratch {
+                sprites: Vec::new(),
+                slots: Vec::new(),
+                smoke: Vec::new(),
+                liquid: LiquidBuffers::default(),
+                tiles: TileRasterizer::default(),
+                limits: BatchLimits::on(interop.cl()),
+            },
+            tones: None,
+            backend: Backend::new(interop)?,
+        })
+    }
+
+    pub fn interop(&self) -> &Interop {
+        &self.backend.interop
+    }
+
+    /// The one that the last draw took.
+    pub fn used_rasterizer(&self) -> Rasterizer {
+        if self.contents.uses_tiles { Rasterizer::Tiles } else { Rasterizer::Gl }
+    }
+
+    #[cfg(test)]
+    pub fn batch_limits(&mut self) -> &mut BatchLimits {
+        &mut self.scratch.limits
+    }
+
+    /// Draws `subject` in linear colour, among what a `host` has drawn.
+    pub fn draw(&mut self, subject: Subject, view: &View, host: Option<&Host>) -> Result<()> {
+        let Subject { simulation, resources } = subject;
+        let targets =
+            select_targets(&mut self.targets, view.size(), &mut self.draws, self.draws_kept)?;
+        if let Some(host) = host {
+            HostDepth::copy(&mut targets.host_depth, self.backend.gl(), host)?;
+        }
+        let has_host_depth = host.is_some() && targets.host_depth.is_some();
+        let [width, height] = view.size().map(|side| side as usize);
+        let collision_depth =
+            if has_host_depth { simulation.collision_depth(width * height)? } else { None };
+        let systems: Vec<&System> = simulation.systems().collect();
+        let mut frame = FrameState {
+            spans: vec![0; systems.len()],
+            systems,
+            smoke: simulation.smoke().collect(),
+            resources,
+            view,
+            host,
+            collision_depth,
+            pending_spans: Vec::new(),
+            runs: Vec::new(),
+        };
+        self.contents = self.contents_of(&frame, has_host_depth);
+        let passes = scene_passes(&self.contents);
+        self.reserve(&mut frame, &passes)?;
+        for pass in &passes {
+            self.run_scene_pass(pass, &mut frame)?;
+        }
+        frame.receive_spans()?;
+        let mut splatted = self.contents.splatted.iter();
+        splatted.try_for_each(|&(system, _)| frame.systems[system].report_overflow())
+    }
+
+    /// Finishes what was last drawn.
+    pub fn present(&mut self, mut output: Output) -> Result<()> {
+        let (passes, _) = output_passes(&self.contents, &output);
+        passes.into_iter().try_for_each(|pass| self.run_output_pass(pass, &mut output))
+    }
+
+    /// The same for a destination that is a texture of its own, which it returns.
+    pub fn present_to_texture(&mut self, output: Output) -> Result<&Texture> {
+        let (_, image) = output_passes(&self.contents, &output);
+        self.present(output)?;
+        made(self.targets.last())?.images.get(image)
+    }
+}
+
+/// Moves the targets of `size` to the end of `all`, and frees those that have gone unused.
+fn select_targets<'a>(
+    all: &'a mut Vec<Targets>,
+    size: [u32; 2],
+    draws: &mut u64,
+    draws_kept: u64,
+) -> Result<&'a mut Targets> {
+    *draws += 1;
+    let kept = all.iter().position(|targets| targets.size == size).map(|index| all.remove(index));
+    all.retain(|targets| targets.last_draw + draws_kept > *draws);
+    all.push(Targets { size, last_draw: *draws, ..kept.unwrap_or_default() });
+    made(all.last_mut())
+}

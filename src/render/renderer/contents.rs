@@ -1,0 +1,121 @@
+//! Decides how each system is drawn, from the scene and the device and never from a timing.
+
+use super::{FrameState, ViewRenderer};
+use crate::compile::DrawPass;
+use crate::interop::Rasterizer;
+use crate::render::depth_sort::MOST_ITEMS;
+use crate::render::frame::{Contents, Drawn};
+use crate::scene::{Blend, Sort};
+
+/// Words in the names of GPUs that have little or no hardware for rasterising.
+const DATA_CENTRE_GPUS: [&str; 14] = [
+    "A30", "A100", "A800", "H20", "H100", "H200", "H800", "GH200", "B100", "B200", "B300", "GB200",
+    "GB300", "Instinct",
+];
+
+/// How systems of points reach the screen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PointMethod {
+    /// Kernels add them up.
+    Splatted,
+    /// As `GL_POINTS`, which the benchmark compares with.
+    Rasterized,
+}
+
+impl ViewRenderer {
+    pub(super) fn contents_of(&self, frame: &FrameState, has_host_depth: bool) -> Contents {
+        let materials = || frame.resources.systems.iter().map(|system| &system.material);
+        let transparent = || materials().filter(|material| material.blend != Blend::Opaque);
+        let sorts_by_depth = frame.view.sort == Sort::Depth;
+        let mut contents = Contents {
+            smoke_grids: frame.smoke.len(),
+            // Light adds up the same in any order.
+            merges_by_depth: sorts_by_depth
+                && transparent().count() > 1
+                && transparent().any(|it| it.blend != Blend::Additive),
+            dims_behind_smoke: sorts_by_depth && !frame.smoke.is_empty(),
+            has_solids: frame.resources.has_solids(),
+            has_host_depth,
+            has_depth_colliders: frame.collision_depth.is_some(),
+            writes_depth: frame.resources.writes_depth(),
+            uses_depth: has_host_depth || frame.resources.uses_depth(),
+            ..Contents::default()
+        };
+        let splats = self.point_method == PointMethod::Splatted
+            && !contents.merges_by_depth
+            && !contents.dims_behind_smoke;
+        for (system, material) in materials().enumerate() {
+            let (mode, blend) = (material.mode, material.blend);
+            if mode.pass == DrawPass::Points && splats {
+                contents
+                    .splatted
+                    .push((system, frame.systems[system].storage().has_deferred_step()));
+            } else {
+                contents.drawn.push(Drawn {
+                    system,
+                    pass: mode.pass,
+                    blend,
+                    order: mode.order,
+                    is_on_gl: true,
+                });
+            }
+        }
+
+        contents.uses_tiles = self.wants_tiles(frame, &contents) && can_use_tiles(frame, &contents);
+        let mut is_above_gl = false;
+        for drawn in contents.drawn.iter_mut().filter(|_| contents.uses_tiles) {
+            // A layer over OpenGL's work has one alpha, and so cannot tint it.
+            drawn.is_on_gl = frame.particles(drawn.system).material.has_fragment
+                || is_above_gl && drawn.blend == Blend::Multiply;
+            is_above_gl |= drawn.is_on_gl;
+        }
+        contents
+    }
+
+    fn wants_tiles(&self, frame: &FrameState, contents: &Contents) -> bool {
+        match self.rasterizer {
+            Rasterizer::Gl => false,
+            Rasterizer::Tiles => true,
+            Rasterizer::Auto => {
+                let gl = self.backend.gl();
+                let most =
+                    contents.drawn.iter().map(|it| frame.particles(it.system).most_primitives());
+                (contents.merges_by_depth || gl.is_software() || is_data_centre_gpu(gl.renderer()))
+                    && most.fold(0, usize::saturating_add) <= MOST_ITEMS
+            }
+        }
+    }
+}
+
+/// A user's shader runs after the one acquire, so kernels can neither be hidden by it nor take turns with it.
+fn can_use_tiles(frame: &FrameState, contents: &Contents) -> bool {
+    let has_fragment = |drawn: &Drawn| frame.particles(drawn.system).material.has_fragment;
+    let has_work =
+        contents.has_solids || contents.smoke_grids > 0 || !contents.drawn.iter().all(has_fragment);
+    has_work
+        && !contents
+            .drawn
+            .iter()
+            .any(|it| has_fragment(it) && (it.blend == Blend::Opaque || contents.merges_by_depth))
+}
+
+fn is_data_centre_gpu(renderer: &str) -> bool {
+    renderer
+        .split(|letter: char| !letter.is_alphanumeric())
+        .any(|word| DATA_CENTRE_GPUS.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn data_centre_gpus_are_told_from_those_with_similar_names() {
+        for name in ["NVIDIA H100 80GB HBM3/PCIe/SSE2", "NVIDIA A100-SXM4-40GB/PCIe/SSE2"] {
+            assert!(super::is_data_centre_gpu(name), "{name}");
+        }
+        for name in
+            ["NVIDIA RTX A1000 Laptop GPU", "NVIDIA A10G", "Mesa Intel(R) Arc(tm) A380", "Apple M2"]
+        {
+            assert!(!super::is_data_centre_gpu(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The code of each `OutputPass`.
+
+use super::ViewRenderer;
+use super::reserve::{layer_texture, points_texture};
+use crate::Result;
+use crate::gl::Format;
+use crate::gl::draw::Blend;
+use crate::interop::Access;
+use crate::render::frame::OutputPass;
+use crate::render::output::{Destination, Encoding, Output, host};
+use crate::render::post::{BloomChain, Bloomed, KernelPost, ToneTable, tone_map};
+use crate::render::targets::Targets;
+use crate::render::textures::{HdrTarget, RenderTexture, get_or_make, made};
+
+impl ViewRenderer {
+    pub(super) fn run_output_pass(&mut self, pass: OutputPass, output: &mut Output) -> Result<()> {
+        let Self { backend, tones, .. } = self;
+        let Targets {
+            size, images, accumulator, framebuffer, bloom, kernel_post, host_depth, ..
+        } = made(self.targets.last_mut())?;
+        let (interop, gl, picture) = (&backend.interop, backend.gl(), output.picture);
+        let output_size = size.map(|side| side / output.samples);
+        match pass {
+            OutputPass::PostProcessInKernels => {
+                let post = get_or_make(kernel_post, || KernelPost::new(backend, *size))?;
+                let encoding = made(output.destination.encoding())?;
+                if let Some(framebuffer) = framebuffer {
+                    post.run_on_colors(backend, &framebuffer.colors, picture, encoding)?;
+                } else {
+                    let tones = get_or_make(tones, || ToneTable::new(backend))?;
+                    post.run_on_points(
+                        backend,
+                        made(accumulator.as_ref())?,
+                        tones,
+                        picture,
+                        encoding,
+                    )?;
+                }
+                // The device works on all that while the hand-over is arranged.
+                interop.cl().queue().flush()?;
+                let texture = || interop.texture_2d(*size, Format::Rgba8, Access::Write);
+                let texture = get_or_make(&mut images.kernel_output, texture)?;
+                interop.acquire(texture, |_, image| post.copy_to(image))
+            }
+            OutputPass::Resolve => match framebuffer {
+                Some(framebuffer) => {
+                    if images.layers.is_empty() {
+                        images.layers.push(layer_texture(interop, *size)?);
+                    }
+                    interop.acquire(&mut images.layers[0], |queue, image| {
+                        queue
+                            .copy_buffer_to_image(&framebuffer.colors, 0, image, image.whole())
+                            .map(drop)
+                    })
+                }
+                None => {
+                    let texture =
+                        get_or_make(&mut images.points, || points_texture(interop, *size))?;
+                    interop.acquire(texture, |_, image| made(accumulator.as_ref())?.resolve(image))
+                }
+            },
+            OutputPass::Downsample(source) => {
+                let target = || RenderTexture::new(gl, output_size, Format::Rgba32F);
+                let surface = get_or_make(&mut images.downsampled, target)?.surface();
+                backend.blit(images.get(source)?, surface, Blend::Replace)
+            }
+            OutputPass::Canvas(source) => {
+                let target = || HdrTarget::new(gl, output_size, Format::Rgba16F, true);
+                let surface = get_or_make(&mut images.canvas, target)?.surface();
+                let canvas = made(output.canvas.as_mut())?;
+                backend.draw.clear(surface)?;
+                canvas.draw_behind_particles(&backend.draw, surface)?;
+                backend.blit(images.get(source)?, surface, Blend::Over)?;
+                canvas.draw_overlay(&backend.draw, surface)
+            }
+            OutputPass::Bloom(source) => get_or_make(bloom, || BloomChain::new(gl, output_size))?
+                .blur(backend, images.get(source)?),
+            OutputPass::ToneMap(source) => {
+                if let Destination::Texture(encoding) = output.destination {
+                    let is_linear = encoding == Encoding::LinearFile;
+                    let format = if is_linear { Format::Rgba16F } else { Format::Rgba8 };
+                    images.output.take_if(|target| target.texture.format() != format.into());
+                    get_or_make(&mut images.output, || {
+                        RenderTexture::new(gl, output_size, format)
+                    })?;
+                }
+                let sharp = images.get(source)?;
+                let glow =
+                    bloom.as_ref().filter(|_| picture.bloom > 0.0).map_or(sharp, BloomChain::glow);
+                let source = Bloomed::new(sharp, glow, picture);
+                match output.destination {
+                    Destination::Host(host) => host::composite(backend, &source, picture, host),
+                    Destination::Surface(surface, encoding) => {
+                        tone_map(backend, &source, picture, surface, encoding)
+                    }
+                    Destination::Texture(encoding) => {
+                        let surface = made(images.output.as_ref())?.surface();
+                        tone_map(backend, &source, picture, surface, encoding)
+                    }
+                    Destination::Hdr => Ok(()),
+                }
+            }
+            OutputPass::Blit(source) => {
+                let Destination::Surface(surface, _) = output.destination else { return Ok(()) };
+                backend.blit(images.get(source)?, surface, Blend::Replace)
+            }
+            OutputPass::UpdateHostDepth => {
+                let Destination::Host(host) = output.destination else { return Ok(()) };
+                let drawn = made(images.hdr.as_ref().and_then(HdrTarget::depth))?;
+                made(host_depth.as_ref())?.update_host(backend, host, drawn)
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Allocates what a frame's passes need and is not there yet, and frees what they do not.
+
+use std::rc::Rc;
+
+use super::{FrameState, ViewRenderer};
+use crate::Result;
+use crate::cl::DeviceKind;
+use crate::gl::{Filter, Format};
+use crate::interop::{Access, Interop, SharedTexture};
+use crate::render::frame::{KernelPass, ScenePass};
+use crate::render::modes::points::Accumulator;
+use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
+use crate::render::raster::{Atlas, Framebuffer};
+use crate::render::targets::Image;
+use crate::render::textures::{HdrTarget, SharedDepth, get_or_make, made};
+
+/// Up to this many primitives, a GPU goes through a system's whole capacity sooner than it could report its count.
+const MOST_UNCOUNTED: usize = 1 << 18;
+
+impl ViewRenderer {
+    pub(super) fn reserve(&mut self, frame: &mut FrameState, passes: &[ScenePass]) -> Result<()> {
+        self.count_slots(frame)?;
+        self.reserve_sprites(frame)?;
+        self.reserve_smoke(frame)?;
+        if self.contents.uses_tiles {
+            let mut textures: Vec<&Rc<_>> = Vec::new();
+            for texture in
+                frame.resources.systems.iter().filter_map(|it| it.material.texture.as_ref())
+            {
+                textures.extend(
+                    (!textures.iter().any(|it| Rc::ptr_eq(it, texture))).then_some(texture),
+                );
+            }
+            frame.resources.atlas.take_if(|atlas| !atlas.holds_only(&textures));
+            get_or_make(&mut frame.resources.atlas, || Atlas::new(self.backend.cl(), &textures))?;
+        }
+        self.reserve_targets(passes)
+    }
+
+    /// Decides how many slots of each system get sprites. It waits for a count only where that saves work.
+    fn count_slots<'a>(&mut self, frame: &mut FrameState<'a>) -> Result<()> {
+        let slots = &mut self.scratch.slots;
+        let last_slots = std::mem::replace(slots, vec![0; frame.systems.len()]);
+        let is_cpu = self.backend.cl().device().info().kind == DeviceKind::Cpu;
+        let mut counted = Vec::new();
+        for index in self.contents.drawn.iter().map(|drawn| drawn.system) {
+            let system = frame.systems[index];
+            if system.is_idle() {
+                continue;
+            }
+            let (span, capacity) =
+                (Box::new(system.span_later()?), system.storage().capacity as usize);
+            let stays_full =
+                system.keys().emit.lifetime.is_none() && last_slots.get(index) == Some(&capacity);
+            if stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED {
+                slots[index] = capacity;
+                frame.pending_spans.push((index, span));
+            } else {
+                counted.push((index, span));
+            }
+        }
+        for (index, span) in counted {
+            slots[index] = span()?;
+            frame.spans[index] = slots[index];
+        }
+        Ok(())
+    }
+
+    /// Buffers follow the live particles and not the capacity. They grow in few, large steps.
+    fn reserve_sprites(&mut self, frame: &FrameState) -> Result<()> {
+        let Self { backend, contents, shared, scratch, .. } = self;
+        shared.vertices.resize_with(frame.systems.len(), || None);
+        scratch.sprites.resize_with(frame.systems.len(), Default::default);
+        for (index, (vertices, sprites)) in
+            shared.vertices.iter_mut().zip(&mut scratch.sprites).enumerate()
+        {
+            let (particles, capacity) =
+                (frame.particles(index), frame.systems[index].storage().capacity);
+            let [used, most] =
+                [scratch.slots[index], capacity as usize].map(|slots| particles.buffer_len(slots));
+            let is_on_gl = contents
+                .drawn
+                .iter()
+                .find(|drawn| drawn.system == index)
+                .map(|drawn| drawn.is_on_gl);
+            vertices.take_if(|buffer| is_on_gl != Some(true) || buffer.len() < used);
+            if is_on_gl == Some(false) {
+                sprites.reserve(backend.cl(), used, most)?;
+                continue;
+            }
+            *sprites = Default::default();
+            if is_on_gl == Some(true) {
+                let buffer =
+                    || backend.interop.buffer((used * 4).max(1 << 18).min(most), Access::Write);
+                get_or_make(vertices, buffer)?.set_used_len(used);
+            }
+        }
+        Ok(())
+    }
+
+    fn reserve_smoke(&mut self, frame: &FrameState) -> Result<()> {
+        let (lit, textures) = (&mut self.scratch.smoke, &mut self.shared.smoke);
+        let kept = lit.iter().zip(&frame.smoke).take_while(|(it, grid)| it.suits(grid)).count();
+        lit.truncate(kept);
+        for grid in &frame.smoke[kept..] {
+            lit.push(LitSmoke::new(&self.backend, grid)?);
+        }
+        let on_gl = if self.contents.uses_tiles { &[] } else { &frame.smoke[..] };
+        textures.truncate(kept.min(on_gl.len()));
+        for grid in &on_gl[textures.len()..] {
+            textures.push(SmokeTextures::new(&self.backend, grid)?);
+        }
+        Ok(())
+    }
+
+    fn reserve_targets(&mut self, passes: &[ScenePass]) -> Result<()> {
+        let Self { backend, contents, .. } = self;
+        let (targets, interop) = (made(self.targets.last_mut())?, &backend.interop);
+        let (size, has) = (targets.size, |pass| passes.contains(&pass));
+        let shared_depth = || SharedDepth::new(interop, size);
+        keep_if(has(ScenePass::LinearizeDepth), &mut targets.linear_depth, shared_depth)?;
+        keep_if(has(ScenePass::LinearizeHostDepth), &mut targets.host_linear_depth, shared_depth)?;
+        keep_if(has(ScenePass::ExportHostDepth), &mut targets.exported_host_depth, shared_depth)?;
+        keep_if(contents.uses_tiles, &mut targets.framebuffer, || {
+            Framebuffer::new(interop.cl(), size)
+        })?;
+        let depth = || interop.texture_2d(size, Format::R32F, Access::Write);
+        keep_if(has(ScenePass::ImportDepth), &mut targets.framebuffer_depth, depth)?;
+        if !contents.splatted.is_empty() {
+            get_or_make(&mut targets.accumulator, || Accumulator::new(backend, size))?;
+        }
+        if contents.is_in_kernels_alone() {
+            return Ok(());
+        }
+
+        let resolves_points = |pass: &ScenePass| matches!(pass, ScenePass::Acquire(it) if it.contains(&KernelPass::ResolvePoints));
+        keep_if(passes.iter().any(resolves_points), &mut targets.images.points, || {
+            points_texture(interop, size)
+        })?;
+        let layers = passes
+            .iter()
+            .filter(|pass| matches!(pass, ScenePass::Composite(Image::Layer(_))))
+            .count();
+        targets.images.layers.truncate(layers);
+        while targets.images.layers.len() < layers {
+            targets.images.layers.push(layer_texture(interop, size)?);
+        }
+        targets.images.hdr.take_if(|target| target.depth().is_some() != contents.uses_depth);
+        // With 16 bits, thousands of faint sprites would stop adding up.
+        let target = || HdrTarget::new(interop.gl(), size, Format::Rgba32F, contents.uses_depth);
+        get_or_make(&mut targets.images.hdr, target).map(drop)
+    }
+}
+
+fn keep_if<T>(
+    is_needed: bool,
+    slot: &mut Option<T>,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    slot.take_if(|_| !is_needed);
+    if is_needed { get_or_make(slot, make).map(drop) } else { Ok(()) }
+}
+
+pub(super) fn points_texture(interop: &Interop, size: [u32; 2]) -> Result<SharedTexture> {
+    filtered(interop.texture_2d(size, Format::Rgba16F, Access::Write)?)
+}
+
+pub(super) fn layer_texture(interop: &Interop, size: [u32; 2]) -> Result<SharedTexture> {
+    filtered(interop.texture_2d(size, Format::Rgba32F, Access::Write)?)
+}
+
+/// Bloom may read it.
+fn filtered(texture: SharedTexture) -> Result<SharedTexture> {
+    texture.gl().set_filter(Filter::Linear)?;
+    Ok(texture)
+}
