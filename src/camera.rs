@@ -21,7 +21,7 @@ pub struct Camera {
     pub target: Vec3,
     /// The vertical field of view, in degrees.
     pub fov: f32,
-    /// For an orthographic view, the height of the picture in world units.
+    /// For an orthographic view, the height of the image in world units.
     pub orthographic: Option<f32>,
 }
 
@@ -31,7 +31,7 @@ impl Camera {
         Self { position, target, fov: 45.0, orthographic: None }
     }
 
-    /// From world space to OpenGL's clip space, for a picture `aspect` times as wide as it is high.
+    /// From world space to OpenGL's clip space, for an image `aspect` times as wide as it is high.
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
         let [right, up, back] = self.axes();
         let turn = Mat4::from_cols(right.extend(0.0), up.extend(0.0), back.extend(0.0), Vec4::W);
@@ -57,7 +57,7 @@ impl Camera {
         self.position = self.target + turn * (self.position - self.target);
     }
 
-    /// Moves the camera and its target right and up, in heights of the picture.
+    /// Moves the camera and its target right and up, in heights of the image.
     pub fn pan(&mut self, heights: Vec2) {
         let [right, up, _] = self.axes();
         let depth =
@@ -80,7 +80,7 @@ impl Camera {
         }
     }
 
-    /// Half-heights of the picture for each world unit, where the clip-space w is 1.
+    /// Half-heights of the image for each world unit, where the clip-space w is 1.
     pub(crate) fn zoom_factor(&self) -> f32 {
         self.orthographic.map_or(1.0 / (self.fov.to_radians() / 2.0).tan(), |height| 2.0 / height)
     }

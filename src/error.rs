@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{place}: {message}")]
     #[non_exhaustive]
     Input {
-        /// Where the mistake is.
+        /// Where the error is.
         place: Place,
         /// What is wrong, and how to mend it.
         message: String,
@@ -96,7 +96,7 @@ impl Error {
         }
     }
 
-    /// A mistake in what the user gave.
+    /// An error in what the user gave.
     pub fn input(place: Place, message: impl Into<String>) -> Self {
         Self::Input { place, message: message.into() }
     }
@@ -122,7 +122,7 @@ impl fmt::Debug for Error {
     }
 }
 
-/// Where a mistake is: a file or an option, and the line if it has lines.
+/// Where an error is: a file or an option, and the line if it has lines.
 #[doc(alias("location", "span"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

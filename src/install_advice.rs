@@ -2,26 +2,26 @@
 
 /// How to get an OpenCL loader and driver.
 pub(crate) fn opencl() -> String {
-    opencl_on(System::this())
+    opencl_on(OperatingSystem::this())
 }
 
 /// How to get OpenGL and EGL.
 pub(crate) fn opengl() -> String {
-    opengl_on(System::this())
+    opengl_on(OperatingSystem::this())
 }
 
 /// The same for a GPU, where the CPU's driver is there already.
 pub(crate) fn opencl_for_gpu() -> String {
-    gpu_opencl_on(System::this())
+    gpu_opencl_on(OperatingSystem::this())
 }
 
 /// How to get the libraries of X11 and Wayland.
 pub(crate) fn windows() -> String {
-    windows_on(System::this())
+    windows_on(OperatingSystem::this())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum System {
+enum OperatingSystem {
     Debian,
     Fedora,
     Arch,
@@ -33,7 +33,7 @@ enum System {
     Other,
 }
 
-impl System {
+impl OperatingSystem {
     fn this() -> Self {
         if cfg!(windows) {
             Self::Windows
@@ -64,71 +64,77 @@ impl System {
     }
 }
 
-fn gpu_opencl_on(system: System) -> String {
+fn gpu_opencl_on(system: OperatingSystem) -> String {
     let maker = "the maker's driver";
     let [nvidia, intel, amd] = match system {
-        System::Debian => [maker, "intel-opencl-icd", "mesa-opencl-icd"],
-        System::Fedora => [maker, "intel-compute-runtime", "rocm-opencl"],
-        System::Arch => ["opencl-nvidia", "intel-compute-runtime", "rocm-opencl-runtime"],
-        System::Suse => [maker, "intel-opencl", "Mesa-libOpenCL"],
+        OperatingSystem::Debian => [maker, "intel-opencl-icd", "mesa-opencl-icd"],
+        OperatingSystem::Fedora => [maker, "intel-compute-runtime", "rocm-opencl"],
+        OperatingSystem::Arch => ["opencl-nvidia", "intel-compute-runtime", "rocm-opencl-runtime"],
+        OperatingSystem::Suse => [maker, "intel-opencl", "Mesa-libOpenCL"],
         _ => return "For a GPU, install its OpenCL driver.".into(),
     };
     format!("For a GPU, install {nvidia} (NVIDIA), {intel} (Intel) or {amd} (AMD).")
 }
 
-fn opencl_on(system: System) -> String {
+fn opencl_on(system: OperatingSystem) -> String {
     let on_linux = |command| format!("To run on the CPU: `{command}`. {}", gpu_opencl_on(system));
     match system {
-        System::Debian => on_linux("sudo apt install ocl-icd-libopencl1 pocl-opencl-icd"),
-        System::Fedora => on_linux("sudo dnf install ocl-icd pocl"),
-        System::Arch => on_linux("sudo pacman -S ocl-icd pocl"),
-        System::Suse => on_linux("sudo zypper install libOpenCL1 pocl"),
-        System::Alpine => "Run `sudo apk add opencl-icd-loader pocl`.".into(),
-        System::Nix => "Add pocl, or your GPU's OpenCL runtime, to \
+        OperatingSystem::Debian => on_linux("sudo apt install ocl-icd-libopencl1 pocl-opencl-icd"),
+        OperatingSystem::Fedora => on_linux("sudo dnf install ocl-icd pocl"),
+        OperatingSystem::Arch => on_linux("sudo pacman -S ocl-icd pocl"),
+        OperatingSystem::Suse => on_linux("sudo zypper install libOpenCL1 pocl"),
+        OperatingSystem::Alpine => "Run `sudo apk add opencl-icd-loader pocl`.".into(),
+        OperatingSystem::Nix => "Add pocl, or your GPU's OpenCL runtime, to \
             `hardware.graphics.extraPackages`, and put ocl-icd on LD_LIBRARY_PATH."
             .into(),
-        System::Windows => {
+        OperatingSystem::Windows => {
             "Install the graphics driver from NVIDIA, AMD or Intel, which includes OpenCL.".into()
         }
-        System::Mac => "OpenCL is part of macOS, but a virtual machine may have no device. \
+        OperatingSystem::Mac => {
+            "OpenCL is part of macOS, but a virtual machine may have no device. \
             To run on the CPU: `brew install pocl`, and set OPENCL_DYLIB_PATH to the \
             libOpenCL.dylib of Homebrew's OpenCL loader."
-            .into(),
-        System::Other => "Install an OpenCL loader (ocl-icd), and either your GPU's OpenCL \
+                .into()
+        }
+        OperatingSystem::Other => {
+            "Install an OpenCL loader (ocl-icd), and either your GPU's OpenCL \
             driver or PoCL, which runs on the CPU."
-            .into(),
+                .into()
+        }
     }
 }
 
-fn opengl_on(system: System) -> String {
+fn opengl_on(system: OperatingSystem) -> String {
     let command = match system {
-        System::Debian => "sudo apt install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri",
-        System::Fedora => "sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers",
-        System::Arch => "sudo pacman -S libglvnd mesa",
-        System::Suse => "sudo zypper install Mesa-libEGL1 Mesa-libGL1 Mesa-dri",
-        System::Alpine => "sudo apk add mesa-egl mesa-gl mesa-dri-gallium",
-        System::Nix => {
+        OperatingSystem::Debian => "sudo apt install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri",
+        OperatingSystem::Fedora => "sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers",
+        OperatingSystem::Arch => "sudo pacman -S libglvnd mesa",
+        OperatingSystem::Suse => "sudo zypper install Mesa-libEGL1 Mesa-libGL1 Mesa-dri",
+        OperatingSystem::Alpine => "sudo apk add mesa-egl mesa-gl mesa-dri-gallium",
+        OperatingSystem::Nix => {
             return "Set `hardware.graphics.enable = true`, and put libglvnd on LD_LIBRARY_PATH."
                 .into();
         }
-        System::Windows => {
+        OperatingSystem::Windows => {
             return "Install the graphics driver from NVIDIA, AMD or Intel.".into();
         }
-        System::Mac => return "OpenGL is part of macOS, and needs a desktop login.".into(),
-        System::Other => return "Install libglvnd, and your GPU's driver or Mesa.".into(),
+        OperatingSystem::Mac => {
+            return "OpenGL is part of macOS, and needs a desktop login.".into();
+        }
+        OperatingSystem::Other => return "Install libglvnd, and your GPU's driver or Mesa.".into(),
     };
     format!("Run `{command}`. An NVIDIA GPU also needs the maker's driver.")
 }
 
-fn windows_on(system: System) -> String {
+fn windows_on(system: OperatingSystem) -> String {
     let command = match system {
-        System::Debian => {
+        OperatingSystem::Debian => {
             "sudo apt install libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6 libwayland-client0 libwayland-egl1"
         }
-        System::Fedora => {
+        OperatingSystem::Fedora => {
             "sudo dnf install libxkbcommon-x11 libX11-xcb libXcursor libXi libwayland-client libwayland-egl"
         }
-        System::Arch => "sudo pacman -S libxkbcommon-x11 libxcursor libxi wayland",
+        OperatingSystem::Arch => "sudo pacman -S libxkbcommon-x11 libxcursor libxi wayland",
         _ => return "Install the packages that have them.".into(),
     };
     format!("Run `{command}`.")
@@ -148,10 +154,13 @@ mod tests {
             ("ID='opensuse-tumbleweed'\nID_LIKE='opensuse suse'\n", "zypper"),
             ("ID=alpine", "apk"),
         ] {
-            let system = System::from_os_release(os_release);
+            let system = OperatingSystem::from_os_release(os_release);
             assert!(opencl_on(system).contains(&format!("`sudo {manager} ")), "{os_release}");
             assert!(opengl_on(system).contains(&format!("`sudo {manager} ")), "{os_release}");
         }
-        assert_eq!(System::from_os_release("ID=gentoo\nNAME=arch"), System::Other);
+        assert_eq!(
+            OperatingSystem::from_os_release("ID=gentoo\nNAME=arch"),
+            OperatingSystem::Other
+        );
     }
 }

@@ -1,14 +1,14 @@
 // All the colliders of a system. The host defines EACH_COLLIDER, which names each one's kind, and
 // EACH_RUN_OF_COLLIDERS, which gives the first and the end of each run of one kind.
 //
-// Loops here stay ROLLED. Unrolled, twenty colliders keep a GPU's compiler busy for ten seconds.
+// Loops here are marked NO_UNROLL. Unrolled, twenty colliders keep a GPU's compiler busy for ten seconds.
 //
 // A collider moves evenly within a step. Instants are given as the time left until the step's end.
 
 #include "kernels/collide/depth.cl"
 
 #define NO_COLLIDER -1
-#define ROLLED _Pragma("unroll 1")
+#define NO_UNROLL _Pragma("unroll 1")
 
 // The first contact along a straight way.
 typedef struct {
@@ -50,9 +50,9 @@ void project_hit_to_plane(const System *s, Hit *hit, float3 position) {
 
 // The collider `touched` gets its slack; see `follow_curve`.
 Hit first_hit(const System *s, float3 from, float3 to, float left_at_from, float left_at_to, int touched) {
-    Hit hit = {NO_COLLIDER, MISSES, (float3)(0.0f), UP};
+    Hit hit = {NO_COLLIDER, NO_HIT, (float3)(0.0f), UP};
 #define SWEEP(kind, first, end)                                                                            \
-    ROLLED for (int i = first; i < end; i++) {                                                             \
+    NO_UNROLL for (int i = first; i < end; i++) {                                                          \
         constant Collider *c = &s->settings->colliders[i];                                                 \
         Entry entry = sweep_##kind(s, c, relative_position(c, from, left_at_from), relative_position(c, to, left_at_to),   \
                                    touched == i ? c->slack : 0.0f);                                        \
@@ -81,7 +81,7 @@ Surface surface_of(const System *s, int index, float3 at) {
 // It is 0 where that leads nowhere.
 float distance_to_outside(const System *s, int index, float3 at, float3 direction, float guess, float3 *normal) {
     float inside = 0.0f, outside = INFINITY, reach = guess;
-    ROLLED for (int i = 0; i < 48; i++) {
+    NO_UNROLL for (int i = 0; i < 48; i++) {
         Surface surface = surface_of(s, index, at + direction * reach);
         if (surface.gap < 0.0f) {
             inside = reach;
@@ -99,7 +99,7 @@ float distance_to_outside(const System *s, int index, float3 at, float3 directio
 float3 depenetrate(const System *s, int index, float3 *position, float time_left, float deepest) {
     constant Collider *collider = &s->settings->colliders[index];
     float3 normal = (float3)(0.0f);
-    ROLLED for (int i = 0; i <= 4; i++) {
+    NO_UNROLL for (int i = 0; i <= 4; i++) {
         float3 at = relative_position(collider, *position, time_left);
         Surface surface = surface_of(s, index, at);
         float skin = skin_at(collider, *position, surface.normal);

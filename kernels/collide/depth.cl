@@ -85,5 +85,5 @@ Entry sweep_depth(SWEEP_PARAMETERS) {
         if (behind > c->radius) depth_surface(s, mix(from, to, share), &behind);
         if (behind <= c->radius) return entry_on(share, surface);
     }
-    return no_entry(MISSES);
+    return no_entry(NO_HIT);
 }

@@ -4,7 +4,7 @@
 #include "kernels/collide/volumes.cl"
 
 // The `share` of a way that hits nothing, and of one that starts within the solid.
-#define MISSES 2.0f
+#define NO_HIT 2.0f
 #define STARTS_INSIDE -1.0f
 
 typedef struct {
@@ -41,7 +41,7 @@ Surface inside_out(Surface surface) {
 // The first t at which gap - closing * t - falling * t^2 comes down to 0, in forms that do not cancel.
 float first_root(float gap, float closing, float falling) {
     float square = closing * closing + 4.0f * falling * gap;
-    if (square < 0.0f || (closing <= 0.0f && falling <= 0.0f)) return MISSES;
+    if (square < 0.0f || (closing <= 0.0f && falling <= 0.0f)) return NO_HIT;
     return closing > 0.0f ? 2.0f * gap / (closing + sqrt(square)) : (sqrt(square) - closing) / (2.0f * falling);
 }
 
@@ -54,17 +54,17 @@ Surface surface_plane(SURFACE_PARAMETERS) {
 Entry sweep_plane(SWEEP_PARAMETERS) {
     float start = dot(from, c->y_axis), end = dot(to, c->y_axis);
     if (start < 0.0f) return no_entry(STARTS_INSIDE);
-    return end < 0.0f ? entry_at(start / (start - end), (float3)(0.0f), c->y_axis) : no_entry(MISSES);
+    return end < 0.0f ? entry_at(start / (start - end), (float3)(0.0f), c->y_axis) : no_entry(NO_HIT);
 }
 
 // From outside. The closest approach keeps its digits however far away a small ball is.
 float intersect_ball(float3 from, float3 way, float radius) {
     float closing = -dot(from, way), outside = max(dot(from, from) - radius * radius, 0.0f);
-    if (closing <= 0.5f * outside) return MISSES;
+    if (closing <= 0.5f * outside) return NO_HIT;
     float squared = dot(way, way);
     float3 closest = from + way * (closing / squared);
     float room = radius * radius - dot(closest, closest);
-    return room >= 0.0f ? outside / (closing + sqrt(squared * room)) : MISSES;
+    return room >= 0.0f ? outside / (closing + sqrt(squared * room)) : NO_HIT;
 }
 
 Surface surface_sphere(SURFACE_PARAMETERS) {
@@ -74,7 +74,7 @@ Surface surface_sphere(SURFACE_PARAMETERS) {
 Entry sweep_sphere(SWEEP_PARAMETERS) {
     if (dot(from, from) < c->radius * c->radius) return no_entry(STARTS_INSIDE);
     float share = intersect_ball(from, to - from, c->radius);
-    return share <= 1.0f ? entry_on(share, surface_sphere(s, c, mix(from, to, share))) : no_entry(MISSES);
+    return share <= 1.0f ? entry_on(share, surface_sphere(s, c, mix(from, to, share))) : no_entry(NO_HIT);
 }
 
 Surface surface_hollow_sphere(SURFACE_PARAMETERS) {
@@ -85,7 +85,7 @@ Entry sweep_hollow_sphere(SWEEP_PARAMETERS) {
     float squared = (c->radius + slack) * (c->radius + slack);
     float room = squared - dot(from, from);
     if (room < 0.0f) return no_entry(STARTS_INSIDE);
-    if (dot(to, to) <= squared) return no_entry(MISSES);
+    if (dot(to, to) <= squared) return no_entry(NO_HIT);
     float3 way = to - from;
     float share = min(first_root(room, 2.0f * dot(from, way), dot(way, way)), 1.0f);
     return entry_on(share, surface_hollow_sphere(s, c, from + way * share));
@@ -103,10 +103,10 @@ Entry sweep_capsule(SWEEP_PARAMETERS) {
     float3 across = from - axis * dot(from, axis);
     bool is_in_line = dot(across, across) < c->radius * c->radius;
     float share = is_in_line ? 0.0f : intersect_ball(across, way - axis * dot(way, axis), c->radius);
-    if (share > 1.0f) return no_entry(MISSES);
+    if (share > 1.0f) return no_entry(NO_HIT);
     float along = dot(from + way * share, axis);
     if (fabs(along) > c->extent.y) share = intersect_ball(from - axis * copysign(c->extent.y, along), way, c->radius);
-    return share <= 1.0f ? entry_on(share, surface_capsule(s, c, from + way * share)) : no_entry(MISSES);
+    return share <= 1.0f ? entry_on(share, surface_capsule(s, c, from + way * share)) : no_entry(NO_HIT);
 }
 
 // The part of a line that lies in a box (Kay and Kajiya's slabs). It is empty if `enter` > `leave`.
@@ -146,10 +146,10 @@ Surface surface_box(SURFACE_PARAMETERS) {
 
 Entry sweep_box(SWEEP_PARAMETERS) {
     float3 start = into_box(c, from), end = into_box(c, to);
-    if (misses_box_bounds(start, end, c->extent)) return no_entry(MISSES);
+    if (misses_box_bounds(start, end, c->extent)) return no_entry(NO_HIT);
     if (largest(fabs(start) - c->extent) < 0.0f) return no_entry(STARTS_INSIDE);
     SlabInterval interval = intersect_slabs(start, end - start, c->extent);
-    if (interval.enter > interval.leave) return no_entry(MISSES);
+    if (interval.enter > interval.leave) return no_entry(NO_HIT);
     float3 face = interval.normal;
     return entry_at(clamp(interval.enter, 0.0f, 1.0f), out_of_box(c, face * c->extent), out_of_box(c, face));
 }
@@ -166,9 +166,9 @@ Surface surface_hollow_box(SURFACE_PARAMETERS) {
 Entry sweep_hollow_box(SWEEP_PARAMETERS) {
     float3 start = into_box(c, from), end = into_box(c, to);
     if (largest(fabs(start) - c->extent) > 0.0f) return no_entry(STARTS_INSIDE);
-    if (largest(fabs(end) - c->extent) <= 0.0f) return no_entry(MISSES);
+    if (largest(fabs(end) - c->extent) <= 0.0f) return no_entry(NO_HIT);
     float3 wall = copysign(c->extent, end);
-    float3 shares = select((float3)(MISSES), (wall - start) / (end - start), fabs(end) > c->extent);
+    float3 shares = select((float3)(NO_HIT), (wall - start) / (end - start), fabs(end) > c->extent);
     float3 face = largest_axis(-shares) * signs_of(end);
     return entry_at(min(-largest(-shares), 1.0f), out_of_box(c, face * c->extent), -out_of_box(c, face));
 }
@@ -188,14 +188,14 @@ Surface surface_height_field(SURFACE_PARAMETERS) {
 Entry sweep_height_field(SWEEP_PARAMETERS) {
     constant Volume *volume = &c->volume;
     float3 way = to - from, column = column_of(volume);
-    if (min(from.y, to.y) > volume->extent.y || misses_box_bounds(from, to, column)) return no_entry(MISSES);
+    if (min(from.y, to.y) > volume->extent.y || misses_box_bounds(from, to, column)) return no_entry(NO_HIT);
     SlabInterval interval = intersect_slabs(from, way, column);
     float first = max(interval.enter, 0.0f), last = min(interval.leave, 1.0f);
     float2 start = in_cells(volume, from).xz, inverse_direction = way.xz * volume->per_cell.xz;
     int2 square = square_of(volume, start + inverse_direction * first);
     int2 ahead = (int2)(inverse_direction.x > 0.0f, inverse_direction.y > 0.0f);
     for (float share = first; share <= last;) {
-        float2 exits = select((convert_float2(square + ahead) - start) / inverse_direction, (float2)(MISSES), inverse_direction == 0.0f);
+        float2 exits = select((convert_float2(square + ahead) - start) / inverse_direction, (float2)(NO_HIT), inverse_direction == 0.0f);
         float next = clamp(min(exits.x, exits.y), share, last);
         float4 heights = heights_in(s, volume, square);
         float3 ground = bilinear(heights, start + inverse_direction * share - convert_float2(square));
@@ -211,7 +211,7 @@ Entry sweep_height_field(SWEEP_PARAMETERS) {
         if (next >= last || any(square != clamp(square, (int2)(0), volume->size.xz - 2))) break;
         share = next;
     }
-    return no_entry(MISSES);
+    return no_entry(NO_HIT);
 }
 
 Surface surface_mesh(SURFACE_PARAMETERS) {
@@ -221,10 +221,10 @@ Surface surface_mesh(SURFACE_PARAMETERS) {
 // Sphere tracing (Hart), in strides that cannot pass the thinnest wall in a field, and then bisection.
 Entry sweep_mesh(SWEEP_PARAMETERS) {
     constant Volume *volume = &c->volume;
-    if (misses_box_bounds(from, to, volume->extent)) return no_entry(MISSES);
+    if (misses_box_bounds(from, to, volume->extent)) return no_entry(NO_HIT);
     SlabInterval interval = intersect_slabs(from, to - from, volume->extent);
     float first = max(interval.enter, 0.0f), last = min(interval.leave, 1.0f);
-    if (first > last) return no_entry(MISSES);
+    if (first > last) return no_entry(NO_HIT);
     // From here on, places are shares of the part of the way that is in the field.
     float3 start = clamp(mix(from, to, first), -volume->extent, volume->extent);
     float3 way = clamp(mix(from, to, last), -volume->extent, volume->extent) - start;
@@ -233,7 +233,7 @@ Entry sweep_mesh(SWEEP_PARAMETERS) {
     for (;;) {
         float gap = distance_at(s, volume, start + way * inside).w + slack;
         if (gap < 0.0f) break;
-        if (!(inside < 1.0f)) return no_entry(MISSES);
+        if (!(inside < 1.0f)) return no_entry(NO_HIT);
         outside = inside;
         inside = min(inside + max(0.8f * gap - 0.5f * cell, 0.2f * cell) * inverse_direction, 1.0f);
     }

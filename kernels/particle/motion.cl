@@ -90,7 +90,7 @@ float time_of_contact(const System *s, const Hit *hit, const Particle *p, float3
 // For a particle that is out of sweeps: it waits, carried along, and within its planes and containers.
 void hold_until_step_end(const System *s, Particle *p, float3 carried, float time) {
     p->position += carried * time;
-    ROLLED for (int index = 0; index < COLLIDER_COUNT; index++) {
+    NO_UNROLL for (int index = 0; index < COLLIDER_COUNT; index++) {
         if (s->settings->colliders[index].encloses) depenetrate(s, index, &p->position, 0.0f, INFINITY);
     }
 }
@@ -102,11 +102,11 @@ Impact integrate_with_collisions(const System *s, Particle *p, ForceSum forces, 
     ContactForces contact_forces;
     contact_forces.free = forces;
     clear_supports(&contact_forces);
-    Hit contact = {NO_COLLIDER, MISSES, (float3)(0.0f), UP};
+    Hit contact = {NO_COLLIDER, NO_HIT, (float3)(0.0f), UP};
     bool approaches = false;
     float3 carried = (float3)(0.0f);
     float span = time;
-    ROLLED for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+    NO_UNROLL for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         Particle end = *p;
         integrate_motion(&end, contact_forces.net, span);
         if (approaches) end.position = onto_plane_of(s, &contact, end.position, time - span);

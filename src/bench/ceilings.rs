@@ -20,9 +20,9 @@ const ADDS_EACH: usize = 8;
 pub(super) struct Ceilings {
     /// Bytes read plus bytes written, by the faster of a kernel and the driver's own copy.
     pub copy_gb_per_s: f64,
-    /// Atomic adds, in billions, spread evenly over the picture.
+    /// Atomic adds, in billions, spread evenly over the image.
     pub adds_g_per_s: f64,
-    /// Acquiring and releasing the picture, with no work between.
+    /// Acquiring and releasing the image, with no work between.
     pub handover_ms: f64,
 }
 

@@ -9,7 +9,7 @@ use crate::{Camera, Particle, Result, World};
 const STRETCH: usize = 8192;
 /// Light is compared in this many cells across and down.
 const CELLS: usize = 4;
-/// The most that the whole picture or a cell may be off, as a share of all the light.
+/// The most that the whole image or a cell may be off, as a share of all the light.
 const LIGHT_TOLERANCE: f64 = 0.02;
 
 /// Some of one system's particles.
@@ -79,7 +79,7 @@ pub(super) fn steps_fault(dt: f64, before: &[Sample], after: &[Sample]) -> Optio
 pub(super) struct Cells([[DVec3; CELLS]; CELLS]);
 
 impl Cells {
-    /// What the particles that `samples` stand for give a picture of `size`.
+    /// What the particles that `samples` stand for give an image of `size`.
     pub fn expected(samples: &[Sample], camera: &Camera, size: [u32; 2]) -> Self {
         let size = glam::UVec2::from(size).as_vec2();
         let to_clip = camera.world_to_clip(size.x / size.y);
@@ -121,7 +121,7 @@ impl Cells {
         let mut pairs = std::iter::once((total(found), total(expected))).chain(cells);
         let (found, right) =
             pairs.find(|(found, right)| !(found - right).abs().cmplt(room).all())?;
-        Some(format!("the picture or a part of it has light of {found:.1} and not {right:.1}"))
+        Some(format!("the image or a part of it has light of {found:.1} and not {right:.1}"))
     }
 }
 

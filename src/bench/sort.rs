@@ -88,7 +88,7 @@ fn random_keys(count: usize) -> Vec<u32> {
     keys
 }
 
-/// The first mistake in a sort of `unsorted` whose values were the keys' indices. Pairs that are
+/// The first error in a sort of `unsorted` whose values were the keys' indices. Pairs that are
 /// all genuine and strictly ascending are all different, so none can have been lost.
 fn fault(unsorted: &[u32], keys: &[u32], values: &[u32]) -> Option<String> {
     (0..unsorted.len()).find_map(|i| {

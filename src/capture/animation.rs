@@ -12,7 +12,7 @@ use crate::platform::shutdown::Cleanup;
 /// Browsers slow any shorter delay, in hundredths of a second, to a tenth of a second.
 const LEAST_DELAY: f64 = 2.0;
 
-pub(super) struct Animation {
+pub(super) struct AnimationWriter {
     pool: Pool<gif::Frame<'static>>,
     encoder: gif::Encoder<BufWriter<NamedTempFile>>,
     size: [u16; 2],
@@ -22,7 +22,7 @@ pub(super) struct Animation {
     _cleanup: Cleanup,
 }
 
-impl Animation {
+impl AnimationWriter {
     /// Of how many frames one is kept, so that the animation plays at its true speed.
     pub fn stride(frame_time: f64) -> u64 {
         (LEAST_DELAY / 100.0 / frame_time - 1e-6).ceil().max(1.0) as u64

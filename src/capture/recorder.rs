@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::animation::Animation;
+use super::animation::AnimationWriter;
 use super::destination::{FileFormat, FileNames, check_writable};
 use super::flipbook::Flipbook;
 use super::picture::{check_size, pixel_count};
@@ -87,7 +87,7 @@ pub struct Recorder {
 enum Sink {
     Stills(FileNames, Pool<Result<()>>),
     Flipbook(Flipbook),
-    Animation(Animation),
+    Animation(AnimationWriter),
     Video(Video),
     /// A frame was lost, so nothing more may be written.
     Failed,
@@ -106,7 +106,8 @@ impl Recorder {
 
         let mut stride = options.every;
         if format == FileFormat::Gif {
-            stride = stride.saturating_mul(Animation::stride(options.frame_time * stride as f64));
+            stride =
+                stride.saturating_mul(AnimationWriter::stride(options.frame_time * stride as f64));
         }
         let mut selection = FrameSelection::every(stride, &options.frames);
         let shown_for = options.frame_time * stride as f64;
@@ -134,7 +135,9 @@ impl Recorder {
             }
             (FileFormat::Gif, _) => {
                 check_writable(path)?;
-                Sink::Animation(Animation::new(path, options.size, shown_for).map_err(failure)?)
+                Sink::Animation(
+                    AnimationWriter::new(path, options.size, shown_for).map_err(failure)?,
+                )
             }
             (FileFormat::Mp4, _) => video(Codec::H264)?,
             (FileFormat::WebM, _) => video(Codec::Vp9)?,

@@ -20,7 +20,7 @@ const MOST_BYTES: u64 = 256 << 20;
 const EXTENSION: &str = "emberglow-program";
 
 /// The place of one program in the cache.
-pub(super) struct ProgramCache {
+pub(super) struct BinaryCache {
     path: PathBuf,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Entry {
     pub binary: Vec<u8>,
 }
 
-impl ProgramCache {
+impl BinaryCache {
     /// `code` is the whole text, with its includes. `None` where the program is not to be cached.
     pub fn for_program(device: &Device, code: &str, options: &CStr) -> Option<Self> {
         let (info, platform) = (device.info(), device.platform().info());
@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn any_changed_or_missing_byte_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = ProgramCache::at(folder.path(), &["a", "b"]);
+        let cache = BinaryCache::at(folder.path(), &["a", "b"]);
         cache.store(&entry());
         assert_eq!(cache.load(), Some(entry()));
         let good = fs::read(&cache.path).unwrap();
@@ -166,7 +166,7 @@ mod tests {
                 assert_eq!(cache.load(), None);
             }
         }
-        let other = ProgramCache::at(folder.path(), &["ab", ""]);
+        let other = BinaryCache::at(folder.path(), &["ab", ""]);
         fs::write(&other.path, good).unwrap();
         assert_eq!(other.load(), None);
     }
@@ -176,7 +176,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let notes = folder.path().join("notes.txt");
         fs::write(&notes, [0; 1000]).unwrap();
-        let caches = ["a", "b", "c"].map(|key| ProgramCache::at(folder.path(), &[key]));
+        let caches = ["a", "b", "c"].map(|key| BinaryCache::at(folder.path(), &[key]));
         for (cache, second) in caches.iter().zip(1..) {
             cache.store(&entry());
             let file = File::options().write(true).open(&cache.path).unwrap();

@@ -3,13 +3,13 @@
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-type Release = unsafe fn(*mut c_void) -> Result<(), i32>;
+type ReleaseFn = unsafe fn(*mut c_void) -> Result<(), i32>;
 
 /// One reference to an OpenCL object, released on drop.
 #[derive(Debug)]
 pub(super) struct Handle {
     raw: *mut c_void,
-    release: Release,
+    release: ReleaseFn,
 }
 
 // SAFETY: every OpenCL call is thread-safe but clSetKernelArg, which `Kernel` makes under a lock.
@@ -20,7 +20,7 @@ unsafe impl Sync for Handle {}
 impl Handle {
     /// # Safety
     /// The caller gives up one reference to `raw`, and `release` is the function for its type.
-    pub unsafe fn new(raw: *mut c_void, release: Release) -> Self {
+    pub unsafe fn new(raw: *mut c_void, release: ReleaseFn) -> Self {
         Self { raw, release }
     }
 

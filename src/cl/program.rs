@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cl3::ext::*;
 use cl3::program as programs;
 
-use super::cache::{Entry, ProgramCache};
+use super::cache::{BinaryCache, Entry};
 use super::handle::{Handle, text};
 use super::signature::{self, Signatures, TypeNames};
 use super::status::Called;
@@ -42,8 +42,8 @@ impl Program {
         let options = format!("-cl-kernel-arg-info {}", source.options.join(" "));
         let options = CString::new(options.trim_end())
             .map_err(|_| Error::misuse("Source::option", "an option contains a zero byte"))?;
-        let cache = ProgramCache::for_program(context.device(), &code, &options);
-        let cached = cache.as_ref().and_then(ProgramCache::load).and_then(|entry| {
+        let cache = BinaryCache::for_program(context.device(), &code, &options);
+        let cached = cache.as_ref().and_then(BinaryCache::load).and_then(|entry| {
             Some((load_binary(context, &entry.binary, &options).ok()?, entry.signatures))
         });
         let from_cache = cached.is_some();

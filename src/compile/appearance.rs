@@ -3,12 +3,12 @@
 use glam::{Vec2, Vec3};
 
 use super::curves::Ramp;
-use super::draw_mode::DrawMode;
+use super::draw_mode::{DrawMode, Primitive};
 use super::tables::Tables;
 use super::variant::Variant;
 use crate::Result;
 use crate::files::PointCloud;
-use crate::scene::{Assets, Between, Blend, Curve, Facing, Mode, System};
+use crate::scene::{Assets, Between, Blend, Curve, Facing, System};
 
 const DEFAULT_SIZE: f32 = 0.05;
 
@@ -108,7 +108,7 @@ pub(super) fn describe(
 }
 
 fn roll_axis(System { draw, .. }: &System) -> Vec3 {
-    match (draw.facing, draw.mode == Mode::Mesh) {
+    match (draw.facing, DrawMode::of(draw).primitive == Primitive::Mesh) {
         (Facing::Flat, _) | (Facing::Upright, true) => Vec3::from(draw.axis).normalize(),
         (Facing::Velocity, _) | (Facing::Camera, true) => Vec3::Y,
         (Facing::Camera | Facing::Upright, false) => Vec3::Z,

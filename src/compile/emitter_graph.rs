@@ -11,7 +11,7 @@ const MOST_SUB_EMITTED: f64 = 16e6;
 const IMPACTS: f64 = 8.0;
 
 /// One system's counts at the scene's scale.
-pub(super) struct Node {
+pub(super) struct EmitterNode {
     pub schedule: Schedule,
     /// The rows of its file that are used.
     pub rows: usize,
@@ -29,7 +29,7 @@ pub(super) struct EmitterGraph<'a> {
     /// For a loaded effect, how many may run at once.
     pub most_instances: Option<u32>,
     pub parents: Parents,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<EmitterNode>,
     /// Parents come before their children, except where a cycle closes.
     pub order: Vec<usize>,
 }
@@ -56,7 +56,7 @@ impl<'a> EmitterGraph<'a> {
             let scale =
                 if is_all { (rows + scaled(emit.burst as f64, wanted)) / at_start } else { wanted };
             let schedule = Schedule::new(emit, rows as usize, wanted, step);
-            Node { schedule, rows: rows as usize, scale, count: 0, rate: 0.0 }
+            EmitterNode { schedule, rows: rows as usize, scale, count: 0, rate: 0.0 }
         };
         let nodes = scene.system.iter().zip(assets).map(node).collect();
         let mut graph = Self {

@@ -101,7 +101,7 @@ pub(crate) struct Schedule {
     /// These stand in for the two above where they are animated, each with what it is multiplied by.
     rate_track: Option<(Track, f64)>,
     per_distance_track: Option<(Track, f64)>,
-    /// The most births a second that the emitter's movement and an animated rate give.
+    /// The highest spawn rate that the emitter's movement and an animated rate give.
     top_distance_rate: f64,
     duration: f64,
     repeat: f64,

@@ -73,12 +73,12 @@ impl Part {
 }
 
 /// All the parts at one place. Their masses include G.
-struct Model {
+struct MassModel {
     parts: Vec<Part>,
     softening: f64,
 }
 
-impl Model {
+impl MassModel {
     /// The inward acceleration at `r`, were `part` a sphere.
     fn pull_as_sphere(&self, part: &Part, r: f64) -> f64 {
         part.mass_within(r) * r / r.hypot(self.softening).powi(3)
@@ -178,7 +178,7 @@ pub(super) fn describe(
     let together = scene.system.iter().filter(|other| other.emit.position == system.emit.position);
     let times_g = |part: Part| Part { mass: part.mass * f64::from(nbody.g), ..part };
     let parts = together.filter_map(Part::of).map(times_g).collect();
-    let model = Model { parts, softening: nbody.softening.into() };
+    let model = MassModel { parts, softening: nbody.softening.into() };
     let rows = match own.disc {
         Some((height, stability)) => model.disc_rows(&own, height, stability),
         None => model.sphere_rows(&own),
@@ -198,7 +198,7 @@ mod tests {
     #[test]
     fn a_lone_sphere_has_plummers_dispersion() {
         let sphere = Part { mass: 3.0, radius: 2.0, edge: 200.0, disc: None };
-        let rows = Model { parts: vec![sphere], softening: 0.0 }.sphere_rows(&sphere);
+        let rows = MassModel { parts: vec![sphere], softening: 0.0 }.sphere_rows(&sphere);
         for (row, values) in rows.iter().enumerate().take(ROWS / 2) {
             let expected = (3.0 / (6.0 * sphere.radius_of_row(row).hypot(2.0))).sqrt();
             assert!((values[1] / expected - 1.0).abs() < 2e-3, "{values:?} is not {expected}");
@@ -209,7 +209,7 @@ mod tests {
     #[test]
     fn a_thin_disc_has_freemans_rotation() {
         let disc = Part { mass: 1.0, radius: 1.0, edge: 8.0, disc: Some((0.001, 0.0)) };
-        let model = Model { parts: vec![disc], softening: 0.0 };
+        let model = MassModel { parts: vec![disc], softening: 0.0 };
         let speed = |r: f64| (model.pull_in_plane(r) * r).sqrt();
         assert!((speed(2.15) - 0.622).abs() < 0.01, "{}", speed(2.15));
         assert!(speed(1.8) < speed(2.15) && speed(2.6) < speed(2.15));

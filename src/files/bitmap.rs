@@ -13,7 +13,7 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The largest texture that most drivers take.
 pub(crate) const MAX_SIDE: u32 = 16384;
 
-/// A picture, top row first, in sRGB with straight alpha. No side is zero.
+/// An image, top row first, in sRGB with straight alpha. No side is zero.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bitmap {
     pub size: [u32; 2],
@@ -32,7 +32,7 @@ pub(crate) fn decode_image(name: &Path, bytes: &[u8]) -> Result<Bitmap> {
     Ok(Bitmap { size: picture.dimensions().into(), pixels })
 }
 
-/// Reads a picture's grey levels as heights from 0 to 1, with the limits of [`read_image`]. The
+/// Reads an image's grey levels as heights from 0 to 1, with the limits of [`read_image`]. The
 /// size is `[width, height, 1]`, top row first.
 pub(crate) fn read_heights(source: &AssetSource, path: &Path) -> Result<Grid<f32>> {
     let picture = decode(path, &source.read_bytes(path, MAX_FILE_BYTES)?)?.into_luma16();
@@ -42,14 +42,14 @@ pub(crate) fn read_heights(source: &AssetSource, path: &Path) -> Result<Grid<f32
 
 fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
     let broken = |cause: ImageError| {
-        file_error(path, format!("the picture is damaged ({cause}); copy or export it again"))
+        file_error(path, format!("the image is damaged ({cause}); copy or export it again"))
     };
     let format = match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) if !jpeg_is_whole(bytes) => {
-            return Err(file_error(path, "the picture is truncated; copy or export it again"));
+            return Err(file_error(path, "the image is truncated; copy or export it again"));
         }
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
-        _ => return Err(file_error(path, "this is not a PNG or JPEG picture; export it as one")),
+        _ => return Err(file_error(path, "this is not a PNG or JPEG image; export it as one")),
     };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(Limits::default());
@@ -57,7 +57,7 @@ fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
     let (width, height) = decoder.dimensions();
     if width.max(height) > MAX_SIDE || width.min(height) == 0 {
         let message =
-            format!("the picture is {width}x{height}; resize it to 1 to {MAX_SIDE} pixels a side");
+            format!("the image is {width}x{height}; resize it to 1 to {MAX_SIDE} pixels a side");
         return Err(file_error(path, message));
     }
     let orientation = decoder.orientation().map_err(broken)?;

@@ -31,7 +31,7 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// A file that is read line by line, whatever ends its lines. Binary data may follow them.
-pub(super) struct Input<'a> {
+pub(super) struct LineReader<'a> {
     pub path: &'a Path,
     /// The file's size in bytes.
     pub size: u64,
@@ -42,7 +42,7 @@ pub(super) struct Input<'a> {
     bytes: Vec<u8>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> LineReader<'a> {
     pub fn open(source: &AssetSource, path: &'a Path, limit_bytes: u64) -> Result<Self> {
         let file = source.open(path, limit_bytes)?;
         let size = file.limit();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cloud::PointCloud;
-use super::input::{Input, extension, file_error};
+use super::input::{LineReader, extension, file_error};
 use super::{AssetSource, ply, table, unsupported};
 use crate::Result;
 
@@ -28,9 +28,9 @@ pub(crate) fn read_particles(
 ) -> Result<PointCloud> {
     unsupported::refuse(source, path)?;
     let mut first_line = String::new();
-    Input::open(source, path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
+    LineReader::open(source, path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
     let is_ply = first_line.trim() == "ply" || extension(path) == "ply";
-    let input = Input::open(source, path, MAX_FILE_BYTES)?;
+    let input = LineReader::open(source, path, MAX_FILE_BYTES)?;
     match columns {
         Some(_) if is_ply => {
             Err(file_error(path, "a PLY file names its columns; remove `columns`"))

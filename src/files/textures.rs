@@ -52,7 +52,7 @@ pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 7] = generated! {
 };
 
 impl SpriteSheet {
-    /// Reads an sRGB picture, and multiplies it by its alpha unless it `is_premultiplied`.
+    /// Reads an sRGB image, and multiplies it by its alpha unless it `is_premultiplied`.
     pub fn read(source: &AssetSource, path: &Path, is_premultiplied: bool) -> Result<Self> {
         let bitmap = read_image(source, path)?;
         let linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as u8));

@@ -16,7 +16,7 @@ const SUN: Vec3 = Vec3::new(-0.55, 0.62, 0.56);
 
 /// About a million points, standing on the origin and some six units tall.
 pub(crate) fn tree() -> PointCloud {
-    let mut tree = Tree { state: 11, points: Vec::new() };
+    let mut tree = BlossomTree { state: 11, points: Vec::new() };
     tree.branch(Vec3::ZERO, Vec3::new(0.25, 1.0, 0.0).normalize(), 1.5, 0.24, 0);
     tree.ground();
     // Shuffled, so that every nth point is a fair sample.
@@ -29,12 +29,12 @@ pub(crate) fn tree() -> PointCloud {
     PointCloud { positions, colors: Some(colors), ..PointCloud::default() }
 }
 
-struct Tree {
+struct BlossomTree {
     state: u64,
     points: Vec<(Vec3, [u8; 4])>,
 }
 
-impl Tree {
+impl BlossomTree {
     /// In [0, 1), from Knuth's linear congruential generator, which no update of a crate can change.
     fn random(&mut self) -> f32 {
         self.state = self

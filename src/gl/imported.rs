@@ -82,9 +82,10 @@ impl ImportedMemory {
 
     /// A buffer over the first `size` bytes.
     pub fn buffer(&self, size: usize) -> Result<Buffer> {
-        type Storage = unsafe extern "system" fn(u32, isize, u32, u64);
+        type BufferStorageFn = unsafe extern "system" fn(u32, isize, u32, u64);
         // SAFETY: that is its type.
-        let storage: Storage = unsafe { load(self.context.handles(), c"glBufferStorageMemEXT") }?;
+        let storage: BufferStorageFn =
+            unsafe { load(self.context.handles(), c"glBufferStorageMemEXT") }?;
         // SAFETY: a buffer is bound, and the driver checks the size against the memory.
         let allocate = |size| unsafe { storage(glow::COPY_WRITE_BUFFER, size, self.name, 0) };
         Buffer::with_storage(&self.context, size, true, "glBufferStorageMemEXT", allocate)

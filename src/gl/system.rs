@@ -2,19 +2,19 @@
 
 use std::ffi::{CStr, c_void};
 
-type Handle = *mut c_void;
+type RawHandle = *mut c_void;
 
 /// The window system's handles of an OpenGL context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Handles {
     #[cfg(all(unix, not(target_os = "macos")))]
-    Glx { context: Handle, display: Handle },
+    Glx { context: RawHandle, display: RawHandle },
     #[cfg(all(unix, not(target_os = "macos")))]
-    Egl { context: Handle, display: Handle },
+    Egl { context: RawHandle, display: RawHandle },
     #[cfg(windows)]
-    Wgl { context: Handle, device_context: Handle },
+    Wgl { context: RawHandle, device_context: RawHandle },
     #[cfg(target_os = "macos")]
-    Cgl { share_group: Handle },
+    Cgl { share_group: RawHandle },
 }
 
 /// Looks up a function of a library that stays loaded.
@@ -33,9 +33,9 @@ unsafe fn function<F: Copy>(
 ///
 /// # Safety
 /// `name` is such a function.
-unsafe fn query(library: &'static Option<libloading::Library>, name: &CStr) -> Option<Handle> {
+unsafe fn query(library: &'static Option<libloading::Library>, name: &CStr) -> Option<RawHandle> {
     // SAFETY: the caller vouches for the type.
-    let handle = unsafe { function::<unsafe extern "system" fn() -> Handle>(library, name)?() };
+    let handle = unsafe { function::<unsafe extern "system" fn() -> RawHandle>(library, name)?() };
     (!handle.is_null()).then_some(handle)
 }
 
@@ -48,7 +48,7 @@ mod imp {
     use libloading::Library;
     use libloading::os::unix::{self, RTLD_GLOBAL, RTLD_LAZY};
 
-    use super::{Handle, Handles, function, query};
+    use super::{Handles, RawHandle, function, query};
 
     static EGL: LazyLock<Option<Library>> = LazyLock::new(|| open("libEGL.so.1"));
     static GLX: LazyLock<Option<Library>> = LazyLock::new(|| open("libGL.so.1"));
@@ -77,8 +77,8 @@ mod imp {
 
         /// Leaves this thread with no context. Neither GLX nor EGL takes over from the other.
         pub(crate) fn release_current() {
-            type Egl = unsafe extern "C" fn(Handle, Handle, Handle, Handle) -> c_uint;
-            type Glx = unsafe extern "C" fn(Handle, c_ulong, Handle) -> c_int;
+            type Egl = unsafe extern "C" fn(RawHandle, RawHandle, RawHandle, RawHandle) -> c_uint;
+            type Glx = unsafe extern "C" fn(RawHandle, c_ulong, RawHandle) -> c_int;
             // SAFETY: the types are the specifications', and the display of a current context is open.
             unsafe {
                 match Self::current() {
@@ -127,7 +127,7 @@ mod imp {
 
     use libloading::Library;
 
-    use super::{Handle, Handles, function, query};
+    use super::{Handles, RawHandle, function, query};
 
     // SAFETY: this is the system's own library, whose initialiser needs nothing of us.
     static WGL: LazyLock<Option<Library>> =
@@ -145,7 +145,7 @@ mod imp {
 
         /// Leaves this thread with no context.
         pub(crate) fn release_current() {
-            type MakeCurrent = unsafe extern "system" fn(Handle, Handle) -> i32;
+            type MakeCurrent = unsafe extern "system" fn(RawHandle, RawHandle) -> i32;
             // SAFETY: that is its type, and null handles are allowed.
             unsafe {
                 if let Some(make_current) = function::<MakeCurrent>(&WGL, c"wglMakeCurrent") {
@@ -182,7 +182,7 @@ mod imp {
 
     use libloading::Library;
 
-    use super::{Handle, Handles, function, query};
+    use super::{Handles, RawHandle, function, query};
 
     static CGL: LazyLock<Option<Library>> = LazyLock::new(|| {
         // SAFETY: this is the system's own library, whose initialiser needs nothing of us.
@@ -192,7 +192,7 @@ mod imp {
     impl Handles {
         /// The handles of this thread's current context.
         pub(crate) fn current() -> Option<Self> {
-            type ShareGroup = unsafe extern "C" fn(Handle) -> Handle;
+            type ShareGroup = unsafe extern "C" fn(RawHandle) -> RawHandle;
             // SAFETY: the types are those of Apple's headers, and the context is current.
             unsafe {
                 let context = query(&CGL, c"CGLGetCurrentContext")?;

@@ -5,12 +5,12 @@ use crate::{Error, Place, Result};
 const VARIABLE: &str = "EMBERGLOW_GL_BACKEND";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Backend {
+pub(super) enum GlBackend {
     Glx,
     Egl,
 }
 
-impl Backend {
+impl GlBackend {
     /// Both, unless the environment asks for one.
     pub fn allowed() -> Result<Vec<Self>> {
         let value = std::env::var_os(VARIABLE).unwrap_or_default();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-struct State {
+struct ShutdownState {
     is_exiting: bool,
     delays: usize,
     /// By the order of their registration.
@@ -16,16 +16,20 @@ struct State {
     registered: u64,
 }
 
-static STATE: Mutex<State> =
-    Mutex::new(State { is_exiting: false, delays: 0, cleanups: BTreeMap::new(), registered: 0 });
+static STATE: Mutex<ShutdownState> = Mutex::new(ShutdownState {
+    is_exiting: false,
+    delays: 0,
+    cleanups: BTreeMap::new(),
+    registered: 0,
+});
 static DELAY_ENDED: Condvar = Condvar::new();
 
-fn state() -> MutexGuard<'static, State> {
+fn state() -> MutexGuard<'static, ShutdownState> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The state, unless the process is ending. The thread then waits for that.
-fn state_while_running() -> MutexGuard<'static, State> {
+fn state_while_running() -> MutexGuard<'static, ShutdownState> {
     DELAY_ENDED.wait_while(state(), |it| it.is_exiting).unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -49,20 +49,20 @@ impl Window {
         attributes: WindowAttributes,
         options: &Options,
     ) -> Result<Self> {
-        use super::backend::Backend;
+        use super::backend::GlBackend;
         use winit::platform::x11::{ActiveEventLoopExtX11, register_xlib_error_hook};
 
         let mut reasons = Vec::new();
-        for backend in Backend::allowed()? {
+        for backend in GlBackend::allowed()? {
             let (name, api) = match backend {
-                Backend::Glx if !event_loop.is_x11() => {
+                GlBackend::Glx if !event_loop.is_x11() => {
                     reasons.push("GLX: this desktop is not X11".to_owned());
                     continue;
                 }
-                Backend::Glx => {
+                GlBackend::Glx => {
                     ("GLX", DisplayApiPreference::Glx(Box::new(register_xlib_error_hook)))
                 }
-                Backend::Egl => ("EGL", DisplayApiPreference::Egl),
+                GlBackend::Egl => ("EGL", DisplayApiPreference::Egl),
             };
             match create(event_loop, attributes.clone(), api)
                 .and_then(|drawable| Self::join(drawable, options))

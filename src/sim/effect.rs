@@ -31,7 +31,7 @@ pub(crate) struct ReportedEvent {
 
 /// The events that wait for the program.
 #[derive(Clone, Default)]
-pub(super) struct Inbox {
+pub(super) struct EventQueue {
     pub events: Vec<ReportedEvent>,
     /// How many there was no room to report.
     pub lost: u64,
@@ -39,7 +39,7 @@ pub(super) struct Inbox {
 
 /// An effect's place in its simulation.
 #[derive(Clone, Copy)]
-pub(super) struct Setup {
+pub(super) struct EffectSetup {
     pub index: usize,
     pub options: EffectOptions,
     /// The steps in a frame.
@@ -63,11 +63,15 @@ pub(super) struct Effect {
     order: Vec<usize>,
     sub_emitters: Vec<SubEmitter>,
     solvers: Solvers,
-    setup: Setup,
+    setup: EffectSetup,
 }
 
 impl Effect {
-    pub fn new(context: &cl::Context, mut compiled: CompiledEffect, setup: Setup) -> Result<Self> {
+    pub fn new(
+        context: &cl::Context,
+        mut compiled: CompiledEffect,
+        setup: EffectSetup,
+    ) -> Result<Self> {
         let EffectOptions { step_length, most_instances } = setup.options;
         let instances = most_instances.map(|most| {
             let steps = |seconds: f64| (seconds / step_length).ceil();
@@ -170,7 +174,7 @@ impl Effect {
     }
 
     /// Starts the step with this number, and passes on the events that are due.
-    pub fn step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
+    pub fn step(&mut self, step: i64, event_queue: &mut EventQueue) -> Result<()> {
         let is_idle = self.instances.as_ref().is_some_and(Instances::is_idle);
         if !is_idle && self.systems.first().is_some_and(System::is_idle) {
             self.starts = [step; 2];
@@ -185,14 +189,14 @@ impl Effect {
         }
         self.set_clocks(step)?;
         self.systems.iter_mut().for_each(|system| system.is_idle = is_idle);
-        if is_idle { Ok(()) } else { self.launch_step(step, inbox) }
+        if is_idle { Ok(()) } else { self.launch_step(step, event_queue) }
     }
 
     /// Launches every kernel of a step on the empty systems, which changes nothing. Some drivers
     /// finish compiling a kernel at its first launch, and a spawn must not wait for that.
     pub fn dry_run(&mut self, step: i64) -> Result<()> {
         self.set_clocks(step)?;
-        self.launch_step(step, &mut Inbox::default())?;
+        self.launch_step(step, &mut EventQueue::default())?;
         self.systems.iter_mut().try_for_each(System::spawn_nothing)
     }
 
@@ -203,7 +207,7 @@ impl Effect {
         self.systems.iter_mut().try_for_each(|system| system.start_step(step, clock))
     }
 
-    fn launch_step(&mut self, step: i64, inbox: &mut Inbox) -> Result<()> {
+    fn launch_step(&mut self, step: i64, event_queue: &mut EventQueue) -> Result<()> {
         let Self { systems, instances, step_times, order, sub_emitters, solvers, setup, .. } = self;
         let mut start = Instant::now();
         for &index in order.iter() {
@@ -223,8 +227,8 @@ impl Effect {
             for reporter in &mut system.reporters {
                 let delay = (DELAY_FRAMES * setup.substeps) as usize;
                 let (points, lost) = reporter.exchange(&system.storage, delay)?;
-                inbox.lost += u64::from(lost);
-                inbox.events.extend(points.into_iter().map(|point| ReportedEvent {
+                event_queue.lost += u64::from(lost);
+                event_queue.events.extend(points.into_iter().map(|point| ReportedEvent {
                     kind: reporter.kind,
                     effect: setup.index,
                     system: index,

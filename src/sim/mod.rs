@@ -20,7 +20,7 @@ use std::time::Duration;
 
 pub(crate) use collision_depth::CollisionDepth;
 pub(crate) use effect::ReportedEvent;
-use effect::{Effect, Inbox};
+use effect::{Effect, EffectSetup, EventQueue};
 use glam::Vec3;
 use instance_buffer::InstanceBuffer;
 pub(crate) use instances::{InstanceControls, InstanceKey, Instances};
@@ -51,7 +51,7 @@ pub(crate) struct Simulation {
     step: i64,
     /// The end of an earlier batch of steps.
     checkpoint: Option<cl::Event>,
-    inbox: Inbox,
+    event_queue: EventQueue,
     /// What emission thins with the distance from.
     viewer: Vec3,
 }
@@ -67,13 +67,13 @@ impl Simulation {
             substeps: scene.substeps,
             step: 0,
             checkpoint: None,
-            inbox: Inbox::default(),
+            event_queue: EventQueue::default(),
             viewer: Vec3::ZERO,
         };
         simulation.add_effect(scene, assets, None)?;
         simulation.step = simulation.systems().map(System::first_step).fold(0, i64::min) - 1;
         while simulation.step < 0 {
-            simulation.inbox.events.clear();
+            simulation.event_queue.events.clear();
             simulation.step()?;
         }
         Ok(simulation)
@@ -90,7 +90,7 @@ impl Simulation {
         let compiled = CompiledEffect::new(scene, assets, options)?;
         let device = self.context.device().info();
         let bytes = memory::check_fit(scene, &compiled, self.step_length, self.bytes(), device)?;
-        let setup = effect::Setup {
+        let setup = EffectSetup {
             index: self.effects.len(),
             options,
             substeps: self.substeps,
@@ -123,7 +123,7 @@ impl Simulation {
         self.instance_buffer.upload(&self.context)?;
         self.share_instance_buffer();
         for effect in &mut self.effects {
-            effect.step(self.step, &mut self.inbox)?;
+            effect.step(self.step, &mut self.event_queue)?;
         }
         let queue = self.context.queue();
         if self.step % STEPS_IN_FLIGHT == 0
@@ -217,12 +217,12 @@ impl Simulation {
 
     /// The collisions and deaths that have come back since the last call.
     pub fn take_events(&mut self) -> impl Iterator<Item = ReportedEvent> {
-        self.inbox.events.drain(..)
+        self.event_queue.events.drain(..)
     }
 
     /// How many events there was no room to report.
     pub fn lost_events(&self) -> u64 {
-        self.inbox.lost
+        self.event_queue.lost
     }
 
     /// The buffer that colliders of type `depth` read, with room for `pixels`, if there are any.
@@ -257,7 +257,7 @@ impl Simulation {
 
     fn visit_state(&mut self, state: &mut State) -> Result<()> {
         state.value(&mut self.step)?;
-        state.value(&mut self.inbox)?;
+        state.value(&mut self.event_queue)?;
         self.instance_buffer.visit_state(state)?;
         self.effects.iter_mut().try_for_each(|effect| effect.visit_state(state))?;
         self.visit_collision_depth(state)

@@ -25,7 +25,7 @@ pub(crate) struct Storage {
     /// Births read one and write the other, so that they need no launch before them to make room.
     rings: [Buffer<Ring>; 2],
     ring_in_use: usize,
-    /// Whether `advance` has run since the window last slid.
+    /// Whether `advance` has run since the dead were last dropped.
     has_advanced: bool,
     /// The end of the step whose `advance` has been deferred.
     deferred: Cell<Option<Clock>>,
@@ -113,7 +113,7 @@ impl Storage {
         self.run_at(&clock, &self.kernels.advance, self.capacity, &[])
     }
 
-    /// Slides the window past the dead, unless births have done so.
+    /// Moves the start of the window past the dead, unless births have done so.
     pub(super) fn drop_dead(&mut self) -> Result<()> {
         if !std::mem::take(&mut self.has_advanced) {
             return Ok(());

@@ -117,7 +117,7 @@ fn usual_folder() -> PathBuf {
 /// The error completes a sentence about the folder. Nothing is created, as there may be no PoCL.
 fn check_folder(folder: &Path, bytes: u64) -> Result<(), String> {
     let existing = cache_folder::nearest_existing(folder);
-    let volume = system::Volume::of(existing);
+    let volume = system::FileSystem::of(existing);
     if let Some(free) = volume.free_bytes.filter(|&free| free < bytes) {
         return Err(format!("is on a disk that is full or nearly so ({} KiB free)", free >> 10));
     }

@@ -28,13 +28,13 @@ unsafe extern "C" {
 }
 
 /// The file system that a path is on.
-pub(super) struct Volume {
+pub(super) struct FileSystem {
     /// `None` where it does not tell.
     pub free_bytes: Option<u64>,
     pub is_noexec: bool,
 }
 
-impl Volume {
+impl FileSystem {
     pub fn of(path: &Path) -> Self {
         const ST_NOEXEC: u64 = 8;
         let mut stats = Statvfs::default();

@@ -7,15 +7,15 @@ use glam::{DVec3, Vec3};
 use super::{Corner, Faces, MAX_FILE_BYTES};
 use crate::Result;
 use crate::files::AssetSource;
-use crate::files::input::{Input, MAX_LINE_BYTES, quoted};
+use crate::files::input::{LineReader, MAX_LINE_BYTES, quoted};
 use crate::files::number::parse_finite;
 
 /// Cutting a concave face into triangles takes quadratic time at worst.
 const MAX_CORNERS: usize = 10_000;
 
 pub(super) fn read(source: &AssetSource, path: &Path) -> Result<Faces> {
-    let mut input = Input::open(source, path, MAX_FILE_BYTES)?;
-    let mut reader = Reader::default();
+    let mut input = LineReader::open(source, path, MAX_FILE_BYTES)?;
+    let mut reader = ObjReader::default();
     let (mut text, mut more) = (String::new(), String::new());
     while input.next_line(&mut text)? {
         text.truncate(text.find('#').unwrap_or(text.len()));
@@ -35,12 +35,12 @@ fn is_continued(text: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     faces: Faces,
     normals: Vec<Vec3>,
 }
 
-impl Reader {
+impl ObjReader {
     fn add(&mut self, statement: &str) -> Result<(), String> {
         let mut words = statement.split_whitespace();
         match words.next() {

@@ -1,13 +1,13 @@
 //! The header of a PLY file.
 
 use crate::Result;
-use crate::files::input::{Input, quoted};
+use crate::files::input::{LineReader, quoted};
 
 /// Over all elements. A Gaussian splat has about sixty.
 const MAX_DECLARATIONS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
+pub(super) enum PlyFormat {
     Ascii,
     LittleEndian,
     BigEndian,
@@ -41,7 +41,7 @@ pub(super) struct Element {
     pub line: usize,
 }
 
-pub(super) fn read(input: &mut Input) -> Result<(Format, Vec<Element>)> {
+pub(super) fn read(input: &mut LineReader) -> Result<(PlyFormat, Vec<Element>)> {
     let mut text = String::new();
     while input.next_line(&mut text)? && text.trim().is_empty() {}
     if !text.trim().eq_ignore_ascii_case("ply") {
@@ -55,9 +55,9 @@ pub(super) fn read(input: &mut Input) -> Result<(Format, Vec<Element>)> {
         let words: Vec<_> = lower_case.split_whitespace().collect();
         match words[..] {
             [] | ["comment" | "obj_info", ..] => continue,
-            ["format", "ascii", ..] => format = Some(Format::Ascii),
-            ["format", "binary_little_endian", ..] => format = Some(Format::LittleEndian),
-            ["format", "binary_big_endian", ..] => format = Some(Format::BigEndian),
+            ["format", "ascii", ..] => format = Some(PlyFormat::Ascii),
+            ["format", "binary_little_endian", ..] => format = Some(PlyFormat::LittleEndian),
+            ["format", "binary_big_endian", ..] => format = Some(PlyFormat::BigEndian),
             ["format", ..] => return Err(input.error(format!("unknown format; {FORMATS}"))),
             ["element", name, count] => {
                 let count = count.parse().map_err(|_| {

@@ -4,16 +4,16 @@ mod header;
 
 use std::io::{self, Read};
 
-use self::header::{Element, Format, NumberKind, NumberType};
+use self::header::{Element, NumberKind, NumberType, PlyFormat};
 use super::cloud::{Builder, MAX_PARTICLES, PointCloud, too_many};
 use super::columns::{CHANNELS, Role, overlooked_axis, roles_of};
-use super::input::{Input, file_error, quoted};
+use super::input::{LineReader, file_error, quoted};
 use super::number::{narrow, non_finite, parse_value};
 use super::unsupported;
 use super::warnings::{MISSING_POINT, Warnings};
 use crate::{Error, Result};
 
-pub(super) fn read(mut input: Input) -> Result<PointCloud> {
+pub(super) fn read(mut input: LineReader) -> Result<PointCloud> {
     let (format, elements) = header::read(&mut input)?;
     let vertices = elements.iter().find(|element| element.name == "vertex").ok_or_else(|| {
         input.error("the header has no `element vertex`; export points or a mesh")
@@ -44,7 +44,7 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
         let roles = std::ptr::eq(element, vertices).then_some(&roles[..]);
         for row in 1..=element.count {
             match format {
-                Format::Ascii => body.text_row(element, roles)?,
+                PlyFormat::Ascii => body.text_row(element, roles)?,
                 _ => body.binary_row(element, row, roles)?,
             }
             if roles.is_some() {
@@ -63,15 +63,15 @@ pub(super) fn read(mut input: Input) -> Result<PointCloud> {
     Ok(body.builder.finish(bits, body.warnings.into_messages(body.input.path)))
 }
 
-fn least_row_bytes(element: &Element, format: Format) -> u64 {
+fn least_row_bytes(element: &Element, format: PlyFormat) -> u64 {
     let bytes = element.properties.iter().map(|property| match format {
-        Format::Ascii => 2,
+        PlyFormat::Ascii => 2,
         _ => property.list.unwrap_or(property.value).bytes as u64,
     });
     bytes.sum()
 }
 
-fn truncated(input: &Input, element: &Element) -> Error {
+fn truncated(input: &LineReader, element: &Element) -> Error {
     let (count, name) = (element.count, quoted(&element.name));
     let message = format!(
         "the file is truncated: it ends before the {count} of {name} that this line promises; \
@@ -82,8 +82,8 @@ fn truncated(input: &Input, element: &Element) -> Error {
 
 /// What follows the header.
 struct BodyReader<'a> {
-    input: Input<'a>,
-    format: Format,
+    input: LineReader<'a>,
+    format: PlyFormat,
     builder: Builder,
     warnings: Warnings,
     text: String,
@@ -97,7 +97,7 @@ impl BodyReader<'_> {
         // Depth cameras write a vertex for every pixel, with NaN where they saw nothing.
         if !self.builder.position().is_finite() {
             match self.format {
-                Format::Ascii => self.warnings.at_line(self.input.line, MISSING_POINT),
+                PlyFormat::Ascii => self.warnings.at_line(self.input.line, MISSING_POINT),
                 _ => self.warnings.at_vertex(vertices.line, row, MISSING_POINT),
             }
             return Ok(());
@@ -188,7 +188,7 @@ impl BodyReader<'_> {
     fn number(&mut self, NumberType { kind, bytes }: NumberType) -> io::Result<f64> {
         let mut buffer = [0; 8];
         self.input.reader.read_exact(&mut buffer[..bytes])?;
-        if self.format == Format::BigEndian {
+        if self.format == PlyFormat::BigEndian {
             buffer[..bytes].reverse();
         }
         let bits = u64::from_le_bytes(buffer);
@@ -219,7 +219,7 @@ impl BodyReader<'_> {
     fn expect_end(&mut self, vertices: &Element) -> Result<()> {
         let row_bytes = least_row_bytes(vertices, self.format).max(3);
         let (has_more, line) = match self.format {
-            Format::Ascii => (self.next_text()?, self.input.line),
+            PlyFormat::Ascii => (self.next_text()?, self.input.line),
             _ => (self.skip(row_bytes)? == row_bytes, vertices.line),
         };
         if has_more {

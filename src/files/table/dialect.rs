@@ -6,7 +6,7 @@ use super::header::{Header, headings, is_row, mention_of_other_order};
 use super::unnamed;
 use crate::Result;
 use crate::files::columns::{AXES, Role, overlooked_axis, roles_of};
-use crate::files::input::{Input, extension, file_error, quoted};
+use crate::files::input::{LineReader, extension, file_error, quoted};
 use crate::files::warnings::Warnings;
 
 /// The rows that show what the separator is, and which columns hold numbers.
@@ -50,7 +50,7 @@ pub(super) struct Dialect {
 
 /// The opening lines, split at the first row.
 struct Head<'a> {
-    input: &'a Input<'a>,
+    input: &'a LineReader<'a>,
     above: &'a [Line],
     rows: &'a [Line],
     separator: Separator,
@@ -58,7 +58,7 @@ struct Head<'a> {
 
 impl Dialect {
     pub fn find(
-        input: &Input,
+        input: &LineReader,
         head: &[Line],
         columns: Option<&[String]>,
         warnings: &mut Warnings,

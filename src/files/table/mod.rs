@@ -13,7 +13,7 @@ use self::cells::{Line, is_blank};
 use self::dialect::Dialect;
 use self::rows::Rows;
 use super::cloud::PointCloud;
-use super::input::Input;
+use super::input::LineReader;
 use super::warnings::Warnings;
 use crate::Result;
 
@@ -21,7 +21,7 @@ use crate::Result;
 const HEAD_LINES: usize = 2000;
 const HEAD_BYTES: usize = 1 << 20;
 
-pub(super) fn read(mut input: Input, columns: Option<&[String]>) -> Result<PointCloud> {
+pub(super) fn read(mut input: LineReader, columns: Option<&[String]>) -> Result<PointCloud> {
     let head = read_head(&mut input)?;
     let mut warnings = Warnings::default();
     let dialect = Dialect::find(&input, &head, columns, &mut warnings)?;
@@ -36,7 +36,7 @@ pub(super) fn read(mut input: Input, columns: Option<&[String]>) -> Result<Point
     rows.finish()
 }
 
-fn read_head(input: &mut Input) -> Result<Vec<Line>> {
+fn read_head(input: &mut LineReader) -> Result<Vec<Line>> {
     let (mut head, mut bytes, mut text) = (Vec::new(), 0, String::new());
     while head.len() < HEAD_LINES && bytes < HEAD_BYTES && input.next_line(&mut text)? {
         if text.contains('\0') {

@@ -13,7 +13,7 @@ const KNOBS: usize = 9;
 const CREASE: f32 = 22.0;
 
 /// What a pixel sees of a puff.
-struct Sample {
+struct PuffSample {
     opacity: f32,
     thickness: f32,
     /// From 0 in a crease to 1 on a crest.
@@ -101,7 +101,7 @@ fn puff(
     time: f32,
     seed: u32,
     density: f32,
-    color: fn(&Sample) -> [f32; 3],
+    color: fn(&PuffSample) -> [f32; 3],
 ) -> Vec<Texel> {
     let (heights, thickness) = survey(side, &balls(time, seed));
     let noise = &*NOISE;
@@ -129,7 +129,7 @@ fn puff(
         let rise = |du: f32, dv: f32| heights.at(u + du, v + dv) - height;
         let (near, middle, far) = (rise(-0.004, 0.01), rise(-0.015, 0.04), rise(-0.04, 0.12));
         let around = middle + rise(0.04, -0.01) + rise(-0.027, -0.033);
-        let sample = Sample {
+        let sample = PuffSample {
             opacity: (1.0 - (-density * thickness * thickness.sqrt()).exp())
                 * smoothstep(0.97, 0.7, x * x + y * y),
             thickness,

@@ -10,7 +10,7 @@ const TEXTURE_UNITS: u32 = 8;
 /// What OpenGL 3.3 has at least.
 const CLIP_DISTANCES: u32 = 8;
 
-/// Each would change a picture, or is changed by a draw.
+/// Each would change an image, or is changed by a draw.
 const CAPABILITIES: [u32; 15] = [
     glow::COLOR_LOGIC_OP,
     glow::CULL_FACE,

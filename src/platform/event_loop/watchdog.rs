@@ -9,7 +9,7 @@ use super::pending::{PendingEvents, QuitRequest};
 use crate::platform::{Window, shutdown};
 
 /// Shorter work is waited for, so that the window closes in the ordinary way.
-const PATIENCE: Duration = Duration::from_millis(400);
+const QUIT_TIMEOUT: Duration = Duration::from_millis(400);
 const POLL: Duration = Duration::from_millis(100);
 
 /// Which requests may end the process, with status 0, while the event loop is held up.
@@ -100,7 +100,7 @@ impl Shared {
             let activity = self.changed.wait_while(self.lock(), |it| *it == Activity::Idle);
             let activity = activity.unwrap_or_else(PoisonError::into_inner);
             let Activity::Busy { since, on_key } = *activity else { return };
-            if since.elapsed() >= PATIENCE {
+            if since.elapsed() >= QUIT_TIMEOUT {
                 // SAFETY: the lock keeps the event loop in its callback, so the display is open.
                 let QuitRequest { by_close, by_key } = unsafe { events.quit_request() };
                 if by_close || (by_key && on_key) {

@@ -5,15 +5,15 @@ mod egl;
 #[path = "glx.rs"]
 mod glx;
 
-use super::backend::Backend;
+use super::backend::GlBackend;
 use super::candidate::Candidate;
 use crate::Result;
 
 /// EGL's hardware devices, its software ones, and last GLX.
 pub(super) fn candidates() -> Result<Vec<Candidate>> {
-    let allowed = Backend::allowed()?;
+    let allowed = GlBackend::allowed()?;
     let mut candidates = Vec::new();
-    if allowed.contains(&Backend::Egl) {
+    if allowed.contains(&GlBackend::Egl) {
         match egl::devices() {
             Ok(devices) => {
                 candidates.extend(
@@ -25,7 +25,7 @@ pub(super) fn candidates() -> Result<Vec<Candidate>> {
             Err(error) => candidates.push(Candidate::new("EGL", move || Err(error))),
         }
     }
-    if allowed.contains(&Backend::Glx) {
+    if allowed.contains(&GlBackend::Glx) {
         candidates.push(Candidate::new("GLX", glx::open));
     }
     Ok(candidates)

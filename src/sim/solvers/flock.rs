@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::neighbours::grid::{self, Points};
 use super::neighbours::{self, NeighbourSearch};
-use super::{Descriptor, Member, Memory, Setup, Solver};
+use super::{Descriptor, Member, MemoryUse, Setup, Solver};
 use crate::Result;
 use crate::cl::{Arg, Kernel};
 use crate::compute::ProgramCache;
@@ -35,7 +35,7 @@ pub(super) fn describe<'a>(keys: &'a Flock, setup: Setup) -> Descriptor<'a> {
             variant.declare(neighbours::layouts().into_iter().chain([FlockParameters::layout()]));
             variant.include("kernels/flock/flock.cl");
         },
-        memory: Memory {
+        memory: MemoryUse {
             bytes: setup.capacity.saturating_mul(grid::BYTES_PER_POINT),
             largest_buffer: setup.capacity.saturating_mul(16),
         },

@@ -100,7 +100,7 @@ pub(super) struct Member<'a> {
 pub(super) struct Descriptor<'a> {
     /// Adds the kernels that touch particles to the system's program.
     pub add_kernels: fn(&mut Variant),
-    pub memory: Memory,
+    pub memory: MemoryUse,
     /// Whether one solver serves all the systems of a scene that have this kind.
     pub is_shared: bool,
     /// Builds it for one member or, if it is shared, for them all.
@@ -111,7 +111,7 @@ type Build<'a> = Box<dyn FnOnce(&[Member], &mut ProgramCache) -> Result<Box<dyn 
 
 /// A solver's device memory, in bytes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Memory {
+pub(super) struct MemoryUse {
     pub bytes: u64,
     pub largest_buffer: u64,
 }

@@ -8,7 +8,7 @@ use crate::engine::{AsScene, SceneFile, interop};
 #[test]
 fn a_wrong_look_or_a_broken_file_is_named() {
     for (draw, expected) in [
-        ("texture = 'cut.png'", "cut.png: the picture is damaged"),
+        ("texture = 'cut.png'", "cut.png: the image is damaged"),
         ("texture = 'gone.png'", "gone.png"),
         ("texture = 'builtin:smok'", "`smoke`"),
         ("texture = 'one.png', flipbook.rows = 2", "one.png has 1x1 pixels"),

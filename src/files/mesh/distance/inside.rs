@@ -10,12 +10,12 @@ pub(super) const CLEARANCE: f32 = 0.501;
 /// Points that are clear of the surface form regions, each wholly inside or outside. So a crack
 /// narrower than a cell does not empty a solid, and a bowl, which opens to the outside, stays empty.
 pub(super) fn find(field: &UnsignedField) -> Vec<bool> {
-    let lattice = field.lattice;
+    let sample_grid = field.sample_grid;
     let is_clear = |index: usize| field.distances[index] > CLEARANCE;
     let mut is_inside = enclosed_points(field);
-    let mut is_seen = vec![false; lattice.len()];
+    let mut is_seen = vec![false; sample_grid.len()];
     let (mut region, mut pending) = (Vec::<u32>::new(), VecDeque::new());
-    for start in (0..lattice.len()).filter(|&index| is_clear(index)) {
+    for start in (0..sample_grid.len()).filter(|&index| is_clear(index)) {
         if std::mem::replace(&mut is_seen[start], true) {
             continue;
         }
@@ -23,7 +23,7 @@ pub(super) fn find(field: &UnsignedField) -> Vec<bool> {
         pending.push_back(start);
         while let Some(index) = pending.pop_front() {
             region.push(index as u32);
-            for (next, _) in lattice.neighbours(index) {
+            for (next, _) in sample_grid.neighbours(index) {
                 if is_clear(next) && !std::mem::replace(&mut is_seen[next], true) {
                     pending.push_back(next);
                 }
@@ -34,8 +34,8 @@ pub(super) fn find(field: &UnsignedField) -> Vec<bool> {
         let is_solid = start != 0 && enclosed * 2 > region.len();
         region.iter().for_each(|&index| is_inside[index as usize] = is_solid);
     }
-    for index in (0..lattice.len()).filter(|&index| !is_clear(index)) {
-        let in_sight = lattice.neighbours(index).find(|&(next, axis)| {
+    for index in (0..sample_grid.len()).filter(|&index| !is_clear(index)) {
+        let in_sight = sample_grid.neighbours(index).find(|&(next, axis)| {
             is_clear(next) && !field.crossings[index.min(next)].is_crossed(axis)
         });
         if let Some((next, _)) = in_sight {
@@ -47,12 +47,12 @@ pub(super) fn find(field: &UnsignedField) -> Vec<bool> {
 
 /// The points around which the surface winds, seen along each of the six directions.
 fn enclosed_points(field: &UnsignedField) -> Vec<bool> {
-    let lattice = field.lattice;
-    let mut is_enclosed = vec![true; lattice.len()];
-    for (axis, stride) in lattice.strides().into_iter().enumerate() {
+    let sample_grid = field.sample_grid;
+    let mut is_enclosed = vec![true; sample_grid.len()];
+    for (axis, stride) in sample_grid.strides().into_iter().enumerate() {
         let net = |index: usize| i32::from(field.crossings[index].net[axis]);
-        for start in lattice.line_starts(axis) {
-            let line = (0..lattice.size[axis] as usize).map(|step| start + step * stride);
+        for start in sample_grid.line_starts(axis) {
+            let line = (0..sample_grid.size[axis] as usize).map(|step| start + step * stride);
             let total: i32 = line.clone().map(net).sum();
             let mut behind = 0;
             for index in line {

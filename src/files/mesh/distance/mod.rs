@@ -1,14 +1,14 @@
 //! A mesh baked into a signed distance field.
 
 mod inside;
-mod lattice;
+mod sample_grid;
 mod triangle;
 mod unsigned;
 
 use glam::Vec3;
 
 use self::inside::CLEARANCE;
-use self::lattice::{Lattice, points_between};
+use self::sample_grid::{SampleGrid, points_between};
 use self::triangle::Triangle;
 use self::unsigned::UnsignedField;
 use super::Mesh;
@@ -48,25 +48,25 @@ impl Mesh {
         let cell = (extent.max_element() / resolution).max(f32::MIN_POSITIVE);
         let cells = (extent / cell).ceil().min(Vec3::splat(resolution));
         let low_in_cells = (cells - extent / cell) / 2.0 + MARGIN as f32;
-        let lattice = Lattice { size: cells.as_uvec3() + 2 * MARGIN + 1 };
+        let sample_grid = SampleGrid { size: cells.as_uvec3() + 2 * MARGIN + 1 };
         let in_cells = |index: u32| (self.positions[index as usize] - low) / cell + low_in_cells;
         let triangles: Vec<_> =
             self.triangles.iter().map(|corners| Triangle::new(corners.map(in_cells))).collect();
 
-        let mut values = signed_distances(&UnsignedField::new(lattice, &triangles));
+        let mut values = signed_distances(&UnsignedField::new(sample_grid, &triangles));
         values.iter_mut().for_each(|value| *value *= cell);
-        let grid = Grid { size: lattice.size.into(), values };
+        let grid = Grid { size: sample_grid.size.into(), values };
         DistanceField { min: low - low_in_cells * cell, cell, grid }
     }
 }
 
 fn signed_distances(field: &UnsignedField) -> Vec<f32> {
-    let UnsignedField { lattice, distances, .. } = field;
+    let UnsignedField { sample_grid, distances, .. } = field;
     let is_inside = inside::find(field);
     let is_buried = |index: usize| is_inside[index] && distances[index] > CLEARANCE;
     let skin_at = |position: Vec3| {
-        let (first, last) = lattice.within(position - SOLID_REACH, position + SOLID_REACH);
-        let is_solid = points_between(first, last).any(|point| is_buried(lattice.index(point)));
+        let (first, last) = sample_grid.within(position - SOLID_REACH, position + SOLID_REACH);
+        let is_solid = points_between(first, last).any(|point| is_buried(sample_grid.index(point)));
         if is_solid { 0.0 } else { SKIN }
     };
     let skins: Vec<_> =
@@ -75,7 +75,7 @@ fn signed_distances(field: &UnsignedField) -> Vec<f32> {
         let sign = if is_inside[index] { -1.0 } else { 1.0 };
         sign * distances[index] - skins[field.closest_index[index] as usize]
     };
-    let mut values: Vec<_> = (0..lattice.len()).map(signed).collect();
+    let mut values: Vec<_> = (0..sample_grid.len()).map(signed).collect();
     seal(field, &is_inside, &mut values);
     values
 }
@@ -85,7 +85,7 @@ fn signed_distances(field: &UnsignedField) -> Vec<f32> {
 fn seal(field: &UnsignedField, is_inside: &[bool], values: &mut [f32]) {
     /// A step that goes in and out again may only graze a solid, which must not get a bump.
     const BARELY_INSIDE: f32 = -0.01;
-    for (axis, stride) in field.lattice.strides().into_iter().enumerate() {
+    for (axis, stride) in field.sample_grid.strides().into_iter().enumerate() {
         for (start, crossings) in field.crossings.iter().enumerate() {
             let end = start + stride;
             if !crossings.is_crossed(axis) || is_inside[start] || is_inside[end] {

@@ -2,7 +2,7 @@
 
 use glam::{UVec3, Vec3};
 
-use super::lattice::{Lattice, points_between};
+use super::sample_grid::{SampleGrid, points_between};
 use super::triangle::Triangle;
 
 /// Distances up to this many cells are exact. Further points borrow from their neighbours.
@@ -31,7 +31,7 @@ impl EdgeCrossings {
 }
 
 pub(super) struct UnsignedField {
-    pub lattice: Lattice,
+    pub sample_grid: SampleGrid,
     pub closest_points: Vec<ClosestPoint>,
     /// For each lattice point, an index into `closest_points`.
     pub closest_index: Vec<u32>,
@@ -43,18 +43,18 @@ pub(super) struct UnsignedField {
 const UNSET: u32 = u32::MAX;
 
 impl UnsignedField {
-    pub fn new(lattice: Lattice, triangles: &[Triangle]) -> Self {
+    pub fn new(sample_grid: SampleGrid, triangles: &[Triangle]) -> Self {
         let mut field = Self {
-            lattice,
+            sample_grid,
             closest_points: Vec::new(),
-            closest_index: vec![UNSET; lattice.len()],
-            distances: vec![f32::INFINITY; lattice.len()],
-            crossings: vec![EdgeCrossings::default(); lattice.len()],
+            closest_index: vec![UNSET; sample_grid.len()],
+            distances: vec![f32::INFINITY; sample_grid.len()],
+            crossings: vec![EdgeCrossings::default(); sample_grid.len()],
         };
         for (triangle, number) in triangles.iter().zip(0..) {
             let [a, b, c] = triangle.corners;
             let (low, high) = (a.min(b).min(c) - EXACT_BAND, a.max(b).max(c) + EXACT_BAND);
-            let (first, last) = lattice.within(low, high);
+            let (first, last) = sample_grid.within(low, high);
             field.add_triangle(triangle, number, first, last);
         }
         for octant in [0, 7, 1, 6, 2, 5, 3, 4] {
@@ -91,7 +91,7 @@ impl UnsignedField {
         if squared > EXACT_BAND * EXACT_BAND {
             return;
         }
-        let index = self.lattice.index(point);
+        let index = self.sample_grid.index(point);
         if squared < self.distances[index] {
             self.distances[index] = squared;
             if self.closest_index[index] == UNSET {
@@ -112,10 +112,10 @@ impl UnsignedField {
     /// One pass of fast sweeping (Zhao, 2005): each point is offered the closest points of the three
     /// neighbours that the pass has already been to.
     fn sweep(&mut self, is_backwards: [bool; 3]) {
-        let (strides, last) = (self.lattice.strides(), self.lattice.size - 1);
+        let (strides, last) = (self.sample_grid.strides(), self.sample_grid.size - 1);
         for step in points_between(UVec3::ZERO, last) {
             let point = UVec3::select(is_backwards.into(), last - step, step);
-            let index = self.lattice.index(point);
+            let index = self.sample_grid.index(point);
             for axis in (0..3).filter(|&axis| step[axis] > 0) {
                 let stride = strides[axis];
                 let behind = if is_backwards[axis] { index + stride } else { index - stride };
@@ -127,10 +127,10 @@ impl UnsignedField {
     /// A borrowed closest point is only near the true one. This measures to whole triangles: that of the
     /// point's own closest point, and those of the three neighbours that the pass has already been to.
     fn refine(&mut self, triangles: &[Triangle], is_backwards: bool) {
-        let (strides, last) = (self.lattice.strides(), self.lattice.size - 1);
+        let (strides, last) = (self.sample_grid.strides(), self.sample_grid.size - 1);
         for step in points_between(UVec3::ZERO, last) {
             let point = if is_backwards { last - step } else { step };
-            let (index, position) = (self.lattice.index(point), point.as_vec3());
+            let (index, position) = (self.sample_grid.index(point), point.as_vec3());
             let distance_to =
                 |number: u32| triangles[number as usize].nearest(position).distance(position);
             let mut nearest = self.closest_points[self.closest_index[index] as usize].triangle;

@@ -38,16 +38,16 @@ pub(super) fn review(document: &Document) -> Result<Vec<String>, String> {
     }
 
     let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let mut suspects = on_data;
-    suspects.extend(names(primitives.map(|it| it.extensions.as_ref())));
-    suspects.extend(names(document.meshes.iter().map(|it| it.extensions.as_ref())));
-    suspects.extend(names(document.skins.iter().map(|it| it.extensions.as_ref())));
-    suspects.extend(names(document.nodes.iter().map(|it| Some(&it.extensions.as_ref()?.others))));
-    let looks = document.materials.iter().chain(&document.textures);
-    let on_looks = BTreeSet::from_iter(names(looks.map(|it| it.extensions.as_ref())));
-    suspects.extend(required.difference(&on_looks));
-    suspects.retain(|name| may_change_geometry(name));
-    suspects
+    let mut ignored = on_data;
+    ignored.extend(names(primitives.map(|it| it.extensions.as_ref())));
+    ignored.extend(names(document.meshes.iter().map(|it| it.extensions.as_ref())));
+    ignored.extend(names(document.skins.iter().map(|it| it.extensions.as_ref())));
+    ignored.extend(names(document.nodes.iter().map(|it| Some(&it.extensions.as_ref()?.others))));
+    let materials = document.materials.iter().chain(&document.textures);
+    let on_materials = BTreeSet::from_iter(names(materials.map(|it| it.extensions.as_ref())));
+    ignored.extend(required.difference(&on_materials));
+    ignored.retain(|name| may_change_geometry(name));
+    ignored
         .extend(MOVING.iter().filter(|name| document.extensions_used.iter().any(|it| it == *name)));
 
     let warning = |name| {
@@ -56,7 +56,7 @@ pub(super) fn review(document: &Document) -> Result<Vec<String>, String> {
             quoted(name)
         )
     };
-    Ok(suspects.into_iter().map(warning).collect())
+    Ok(ignored.into_iter().map(warning).collect())
 }
 
 fn names<'a>(

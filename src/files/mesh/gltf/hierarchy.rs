@@ -6,7 +6,7 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::document::{Document, Integer, Node, damaged, item};
 
-pub(super) struct Hierarchy {
+pub(super) struct NodeHierarchy {
     /// From each node's space to the world's. `None` for a node that no root leads to.
     transforms: Vec<Option<Mat4>>,
     /// The visible nodes of the scene, each before its children.
@@ -20,7 +20,7 @@ struct Visit {
     is_shown: bool,
 }
 
-impl Hierarchy {
+impl NodeHierarchy {
     /// The default scene, or where none is named the first that has nodes.
     pub fn new(document: &Document) -> Result<Self, String> {
         let scene = match document.scene {

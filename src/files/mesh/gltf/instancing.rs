@@ -6,14 +6,14 @@ use super::accessors::Accessors;
 use super::document::{Attributes, Document, damaged, item};
 use super::hierarchy::compose;
 
-pub(super) struct Instances {
+pub(super) struct InstanceTransforms {
     count: usize,
     translations: Vec<[f32; 3]>,
     rotations: Vec<[f32; 4]>,
     scales: Vec<[f32; 3]>,
 }
 
-impl Instances {
+impl InstanceTransforms {
     /// With no attributes there is one, which stays where it is.
     pub fn count(document: &Document, attributes: &Attributes) -> Result<usize, String> {
         let mut common = None;

@@ -2,7 +2,7 @@
 //! for a great deal, since nodes share meshes, meshes share accessors, and instances multiply both.
 
 use super::document::{Document, Integer, Primitive, item};
-use super::instancing::Instances;
+use super::instancing::InstanceTransforms;
 use super::placement::Placement;
 use super::primitive::{Topology, weighted_targets};
 use super::skin::influence_sets;
@@ -59,7 +59,7 @@ struct Totals<'a> {
 
 impl Totals<'_> {
     fn add_placement(&mut self, placement: &Placement) -> Result<(), String> {
-        let instances = Instances::count(self.document, placement.instances)?;
+        let instances = InstanceTransforms::count(self.document, placement.instances)?;
         for primitive in &placement.mesh.primitives {
             self.add_primitive(placement, primitive, instances)?;
         }

@@ -19,10 +19,10 @@ use glam::Mat4;
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::document::Document;
-use self::hierarchy::Hierarchy;
-use self::instancing::Instances;
+use self::hierarchy::NodeHierarchy;
+use self::instancing::InstanceTransforms;
 use self::placement::Placement;
-use self::primitive::{Geometry, Topology};
+use self::primitive::{PrimitiveData, Topology};
 use self::skin::Influences;
 use super::{Corner, Faces, MAX_FILE_BYTES};
 use crate::files::AssetSource;
@@ -44,7 +44,7 @@ pub(super) fn read(source: &AssetSource, path: &Path) -> Result<Faces> {
 fn read_scene(accessors: &mut Accessors) -> Result<Faces, String> {
     let document = accessors.document;
     let mut faces = Faces { warnings: extensions::review(document)?, ..Faces::default() };
-    let hierarchy = Hierarchy::new(document)?;
+    let hierarchy = NodeHierarchy::new(document)?;
     let placements = Placement::all(document, &hierarchy)?;
     limits::check(document, &placements)?;
     if placements.iter().any(|it| it.skin.is_some() && !it.instances.is_empty()) {
@@ -63,14 +63,15 @@ fn add_placement(
     faces: &mut Faces,
     accessors: &mut Accessors,
     placement: &Placement,
-    hierarchy: &Hierarchy,
+    hierarchy: &NodeHierarchy,
 ) -> Result<(), String> {
-    let instances = Instances::read(accessors, placement.instances)?;
+    let instances = InstanceTransforms::read(accessors, placement.instances)?;
     let joints =
         placement.skin.map(|it| skin::joint_matrices(accessors, it, hierarchy)).transpose()?;
     for primitive in &placement.mesh.primitives {
         let Some(topology) = Topology::of(primitive) else { continue };
-        let mut geometry = Geometry::read(accessors, primitive, topology, placement.morph_weights)?;
+        let mut geometry =
+            PrimitiveData::read(accessors, primitive, topology, placement.morph_weights)?;
         let mut transform = placement.transform;
         if let Some(joints) = &joints
             && let Some(influences) =
@@ -88,7 +89,11 @@ fn add_placement(
     Ok(())
 }
 
-fn add_geometry(faces: &mut Faces, geometry: &Geometry, transform: Mat4) -> Result<(), String> {
+fn add_geometry(
+    faces: &mut Faces,
+    geometry: &PrimitiveData,
+    transform: Mat4,
+) -> Result<(), String> {
     let first = faces.positions.len() as u32;
     let vertices = Vec::from_iter(geometry.vertices.iter().map(|it| it.transformed(transform)));
     for vertex in &vertices {

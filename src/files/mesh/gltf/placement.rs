@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::document::{Attributes, Document, Mesh, Skin, item};
-use super::hierarchy::Hierarchy;
+use super::hierarchy::NodeHierarchy;
 
 static NOT_INSTANCED: Attributes = Attributes::new();
 
@@ -19,7 +19,7 @@ pub(super) struct Placement<'a> {
 
 impl<'a> Placement<'a> {
     /// A file with no scene is a library, and gives each of its meshes once.
-    pub fn all(document: &'a Document, hierarchy: &Hierarchy) -> Result<Vec<Self>, String> {
+    pub fn all(document: &'a Document, hierarchy: &NodeHierarchy) -> Result<Vec<Self>, String> {
         if document.scenes.is_empty() {
             return Ok(document.meshes.iter().map(Self::alone).collect());
         }

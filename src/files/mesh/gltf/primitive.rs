@@ -66,12 +66,12 @@ impl Vertex {
     }
 }
 
-pub(super) struct Geometry {
+pub(super) struct PrimitiveData {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
 }
 
-impl Geometry {
+impl PrimitiveData {
     pub fn read(
         accessors: &mut Accessors,
         primitive: &Primitive,

@@ -6,13 +6,13 @@ use glam::Mat4;
 
 use super::accessors::Accessors;
 use super::document::{Attributes, Integer, Skin, damaged, item};
-use super::hierarchy::Hierarchy;
+use super::hierarchy::NodeHierarchy;
 
 /// For each joint, the matrix from the mesh's space to the world's.
 pub(super) fn joint_matrices(
     accessors: &mut Accessors,
     skin: &Skin,
-    hierarchy: &Hierarchy,
+    hierarchy: &NodeHierarchy,
 ) -> Result<Vec<Mat4>, String> {
     let inverse_binds = match skin.inverse_bind_matrices {
         Some(index) => accessors.floats(index)?,

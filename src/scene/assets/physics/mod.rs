@@ -182,7 +182,7 @@ fn pose(loader: &AssetLoader, key: &str, mesh: Mesh, posed: PosedMesh) -> Result
     Ok(mesh)
 }
 
-/// A picture of one row or column, with that repeated.
+/// An image of one row or column, with that repeated.
 fn widened(mut heights: Grid<f32>) -> Grid<f32> {
     if heights.size[0] == 1 {
         heights.values = heights.values.iter().flat_map(|&height| [height; 2]).collect();

@@ -18,7 +18,7 @@ const GROUND_VERTICES: u32 = 512;
 
 pub(super) fn plane(plane: &PlaneCollider) -> Mesh {
     let corner = |x, z| ((Vec3::new(x as f32, 0.5, z as f32) - 0.5) * PLANE_WIDTH, Vec3::Y);
-    placed(sheet([2, 2], corner), Vec3::ONE, upright(plane.normal.into()), plane.point.into())
+    placed(grid_mesh([2, 2], corner), Vec3::ONE, upright(plane.normal.into()), plane.point.into())
 }
 
 pub(super) fn sphere(sphere: &SphereCollider) -> Mesh {
@@ -48,7 +48,7 @@ pub(super) fn ground(field: &HeightFieldCollider, heights: &Grid<f32>) -> Mesh {
         let height = heights.values[(x + z * width) as usize];
         Vec3::new(across(x, width), height, across(z, length)) * Vec3::from(field.size)
     };
-    let mut mesh = sheet([columns, rows], |x, z| {
+    let mut mesh = grid_mesh([columns, rows], |x, z| {
         let along_x = point(x + 1, z) - point(x.saturating_sub(1), z);
         let along_z = point(x, z + 1) - point(x, z.saturating_sub(1));
         (point(x, z), along_z.cross(along_x).normalize_or(Vec3::Y))
@@ -61,7 +61,7 @@ pub(super) fn ground(field: &HeightFieldCollider, heights: &Grid<f32>) -> Mesh {
         (rows, Vec3::NEG_X, &|step| point(0, step)),
     ];
     for (count, normal, rim) in rims {
-        let wall = sheet([count, 2], |step, row| {
+        let wall = grid_mesh([count, 2], |step, row| {
             (if row == 0 { rim(step) } else { rim(step).with_y(0.0) }, normal)
         });
         mesh = Mesh::joined(mesh, wall);
@@ -94,7 +94,7 @@ fn inside_out(mut mesh: Mesh) -> Mesh {
 
 /// Two halves of a ball, `length` apart along y, and the tube between them.
 fn rod(radius: f32, length: f32) -> Mesh {
-    sheet([AROUND + 1, AROUND / 2 + 2], |column, row| {
+    grid_mesh([AROUND + 1, AROUND / 2 + 2], |column, row| {
         let is_lower = row > AROUND / 4;
         let down = PI * (row - u32::from(is_lower)) as f32 / (AROUND / 2) as f32;
         let normal = Vec3::Y.rotate_x(down).rotate_y(TAU * column as f32 / AROUND as f32);
@@ -103,7 +103,7 @@ fn rod(radius: f32, length: f32) -> Mesh {
 }
 
 /// A grid of vertices, each a position and a normal. From the front, rows go down and columns right.
-fn sheet([columns, rows]: [u32; 2], vertex: impl Fn(u32, u32) -> (Vec3, Vec3)) -> Mesh {
+fn grid_mesh([columns, rows]: [u32; 2], vertex: impl Fn(u32, u32) -> (Vec3, Vec3)) -> Mesh {
     let (positions, normals): (Vec<_>, _) =
         (0..columns * rows).map(|index| vertex(index % columns, index / columns)).unzip();
     let squares = (0..columns * (rows - 1)).filter(|index| index % columns + 1 < columns);

@@ -7,7 +7,7 @@ use substeps::{MAX_SUBSTEPS, SubstepControl};
 
 use super::neighbours::grid::{self, Cells, Points};
 use super::neighbours::{self, NeighbourSearch};
-use super::{Descriptor, Member, Memory, Setup, Solver};
+use super::{Descriptor, Member, MemoryUse, Setup, Solver};
 use crate::cl::{Arg, Buffer};
 use crate::compute::{ProgramCache, kernels};
 use crate::scene::{Collider, Fluid, Force};
@@ -69,7 +69,7 @@ pub(super) fn describe<'a>(keys: &'a Fluid, setup: Setup) -> Descriptor<'a> {
             variant.define("COMPRESSION_UNITS", COMPRESSION_UNITS);
             variant.include("kernels/fluid/fluid.cl");
         },
-        memory: Memory {
+        memory: MemoryUse {
             bytes: setup.capacity.saturating_mul(grid::BYTES_PER_POINT + own_bytes),
             largest_buffer: setup.capacity.saturating_add(31).saturating_mul(4 * MAX_NEIGHBOURS),
         },

@@ -7,7 +7,7 @@ mod tree;
 
 use glam::Vec4;
 
-use super::{Descriptor, Member, Memory, Setup, Solver};
+use super::{Descriptor, Member, MemoryUse, Setup, Solver};
 use crate::cl::{self, Buffer, DeviceKind, Kernel};
 use crate::compile::Variant;
 use crate::compute::ProgramCache;
@@ -36,12 +36,12 @@ pub(super) fn describe<'a>(keys: &'a Nbody, setup: Setup) -> Descriptor<'a> {
     }
 }
 
-fn memory(nbody: &Nbody, capacity: u64) -> Memory {
+fn memory(nbody: &Nbody, capacity: u64) -> MemoryUse {
     let (more, largest) = match nbody.method {
         NbodyMethod::Direct => (0, BYTES_PER_BODY / 2),
         NbodyMethod::Auto | NbodyMethod::Fast => (tree::BYTES_PER_BODY, tree::NODE_BYTES_PER_BODY),
     };
-    Memory {
+    MemoryUse {
         bytes: capacity.saturating_mul(BYTES_PER_BODY + more),
         largest_buffer: capacity.saturating_mul(largest),
     }

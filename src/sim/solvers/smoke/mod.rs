@@ -12,7 +12,7 @@ use glam::Vec3;
 use grid::Grid;
 pub(crate) use grid::GridLaunch;
 
-use super::{Descriptor, Member, Memory, Setup, Solver};
+use super::{Descriptor, Member, MemoryUse, Setup, Solver};
 use crate::compile::Collider;
 use crate::compute::{ProgramCache, kernels};
 use crate::scene::{Interaction, MAX_COLLIDERS};
@@ -47,7 +47,7 @@ pub(super) fn describe<'a>(keys: &'a scene::Smoke, setup: Setup) -> Descriptor<'
             variant.declare([SmokeParameters::layout()]);
             variant.include("kernels/smoke/system.cl");
         },
-        memory: Memory {
+        memory: MemoryUse {
             bytes: (Flow::bytes(grid) + drawing) as u64,
             largest_buffer: 4 * grid.planes(flow::FIELDS) as u64,
         },

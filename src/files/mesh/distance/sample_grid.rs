@@ -3,11 +3,11 @@
 use glam::{IVec3, UVec3, Vec3};
 
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
+pub(super) struct SampleGrid {
     pub size: UVec3,
 }
 
-impl Lattice {
+impl SampleGrid {
     pub fn len(self) -> usize {
         self.size.element_product() as usize
     }
