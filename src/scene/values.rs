@@ -1,5 +1,7 @@
 //! Values that a file may spell in more than one way.
 
+mod fields;
+
 use std::borrow::Cow;
 use std::str::FromStr;
 
