@@ -1,4 +1,4 @@
-//! CPU twins of the swirl's step and of its light, run on a sample of its particles.
+//! CPU twins of the galaxy's step and of its light, run on a sample of its particles.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 

@@ -1,4 +1,4 @@
-//! The swirl's step as an OpenGL compute shader, which needs no OpenCL and no sharing.
+//! The galaxy's step as an OpenGL compute shader, which needs no OpenCL and no sharing.
 
 use glam::Vec3;
 

@@ -19,14 +19,14 @@ const WIDTH: f32 = 28.0;
 /// Kernels and shaders round the picture differently, by this many levels at most.
 const MOST_LEVELS_APART: u8 = 2;
 
-pub(super) struct Swirl<'a> {
+pub(super) struct Galaxy<'a> {
     pub world: World,
     picture: Offscreen,
     interop: &'a Interop,
     options: &'a Options,
 }
 
-impl<'a> Swirl<'a> {
+impl<'a> Galaxy<'a> {
     pub fn new(interop: &'a Interop, count: u64, options: &'a Options) -> Result<Self> {
         let mut scene = Scene::built_in("galaxy")?;
         scene.scale_counts(count as f64 / FULL_COUNT as f64)?;
@@ -54,10 +54,10 @@ impl<'a> Swirl<'a> {
         self.check_step("the step", advance)?;
         let splat_ms = median(interop, runs, &mut || self.picture.draw(&mut self.world))?;
         self.check_light()?;
-        let develop = &mut || self.picture.post_process(PixelFormat::Srgb8).map(drop);
-        let develop_ms = median(interop, runs, develop)?;
+        let post = &mut || self.picture.post_process(PixelFormat::Srgb8).map(drop);
+        let post_ms = median(interop, runs, post)?;
         self.check_picture()?;
-        Ok([advance_ms, splat_ms, develop_ms])
+        Ok([advance_ms, splat_ms, post_ms])
     }
 
     /// The frame with points drawn as `GL_POINTS`, and bloom by OpenGL.

@@ -3,13 +3,13 @@
 mod ceilings;
 mod checks;
 mod compute_shader;
+mod galaxy;
 mod instances;
 mod rasterizers;
 mod scene;
 mod seek;
 mod sort;
 mod suite;
-mod swirl;
 mod timing;
 
 pub use instances::{InstancesReport, instances};

@@ -47,6 +47,7 @@ pub struct Report {
     /// The median of drawing alone. It has the hand-over, unless kernels alone draw the image.
     pub draw_ms: f64,
     /// The median of bloom and tone mapping alone, with the hand-over for such an image.
+    #[doc(alias("post-processing"))]
     pub develop_ms: f64,
     /// The share of the last picture's pixels that differ from its darkest.
     pub lit_share: f64,
@@ -165,7 +166,7 @@ impl fmt::Display for Report {
             self.simulate_ms, self.simulated_s_per_s
         )?;
         writeln!(f, "  draw     {:.3} ms", self.draw_ms)?;
-        write!(f, "  develop  {:.3} ms", self.develop_ms)?;
+        write!(f, "  post     {:.3} ms", self.develop_ms)?;
         if let Some((gl, tiles)) = self.gl.zip(self.tiles) {
             write!(f, "\ngl         {gl}\ntiles      {tiles}")?;
         }

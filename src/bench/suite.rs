@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::ceilings::Ceilings;
 use super::checks::samples;
+use super::galaxy::{FULL_COUNT, Galaxy};
 use super::rasterizers::{SpriteRow, sprite_rows};
-use super::swirl::{FULL_COUNT, Swirl};
 use super::{InstancesReport, Options, SortReport, compute_shader, instances, sort};
 use crate::interop::{Interop, Route};
 use crate::platform::Headless;
@@ -98,7 +98,7 @@ pub fn suite(scale: f64, options: &Options) -> Result<SuiteReport> {
         points,
         particles,
         frame_ms,
-        zoomed_out_frame_ms: Swirl::new(interop, particles, options)?.crowded_frame_ms()?,
+        zoomed_out_frame_ms: Galaxy::new(interop, particles, options)?.crowded_frame_ms()?,
         baselines: options.baselines.then(|| baselines(interop, particles, options)).transpose()?,
         sprites: sprite_rows(interop, scale, options)?,
         sort: sort(&options.interop, particles as u32)?,
@@ -121,12 +121,12 @@ fn climb(interop: &Interop, counts: &[u64], least: u64, options: &Options) -> Re
             break;
         }
         log::info!("timing {particles} points");
-        let mut swirl = match Swirl::new(interop, particles, options) {
+        let mut galaxy = match Galaxy::new(interop, particles, options) {
             Err(Error::TooLarge { .. }) => break,
-            swirl => swirl?,
+            galaxy => galaxy?,
         };
-        let frame_ms = swirl.frame_ms(options.frames)?;
-        let [advance_ms, splat_ms, develop_ms] = swirl.stages_ms()?;
+        let frame_ms = galaxy.frame_ms(options.frames)?;
+        let [advance_ms, splat_ms, develop_ms] = galaxy.stages_ms()?;
         let (advance_share, splat_share) = (0.0, 0.0);
         rows.push(Row {
             particles,
@@ -143,13 +143,13 @@ fn climb(interop: &Interop, counts: &[u64], least: u64, options: &Options) -> Re
 
 fn baselines(interop: &Interop, particles: u64, options: &Options) -> Result<Baselines> {
     log::info!("timing the baselines");
-    let (swirl, runs) = (Swirl::new(interop, particles, options)?, options.side_frames());
-    let sample = (&samples(&swirl.world)?[0], swirl.world.scene().dt);
+    let (galaxy, runs) = (Galaxy::new(interop, particles, options)?, options.side_frames());
+    let sample = (&samples(&galaxy.world)?[0], galaxy.world.scene().dt);
     let compute_shader_step_ms =
         compute_shader::step_ms(interop, sample, particles as usize, runs)?;
-    let classic_frame_ms = swirl.classic_frame_ms()?;
+    let classic_frame_ms = galaxy.classic_frame_ms()?;
     let copying = Interop::new(interop.gl(), &options.interop.clone().with_route(Route::Copy))?;
-    let copy_route_frame_ms = Swirl::new(&copying, particles, options)?.frame_ms(runs)?;
+    let copy_route_frame_ms = Galaxy::new(&copying, particles, options)?.frame_ms(runs)?;
     Ok(Baselines { classic_frame_ms, copy_route_frame_ms, compute_shader_step_ms })
 }
 
@@ -168,7 +168,7 @@ impl fmt::Display for SuiteReport {
         )?;
         writeln!(
             f,
-            "\n    points   frame ms  a second   advance ms  of copy   splat ms  of adds   develop ms"
+            "\n    points   frame ms  a second   advance ms  of copy   splat ms  of adds      post ms"
         )?;
         for row in &self.points {
             let Row { particles, frame_ms, advance_ms, splat_ms, develop_ms, .. } = row;
