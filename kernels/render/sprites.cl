@@ -60,12 +60,28 @@ Sprite sprite_of(const System *s, const Particle *p, uint slot, const Clock *clo
 
 // Kernels fill the sprites of `count` places, which may be more than the window has. `order` may be null.
 #define FILL_PARAMETERS \
-    SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, global const uint *order, global Sprite *sprites
+    SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, ViewConstants view, global const uint *order, \
+        global Sprite *sprites
 
 // The offset in the window of what is drawn at `index`.
 uint offset_drawn_at(global const uint *order, uint index) {
     return order ? order[index] : index;
 }
+
+// The body of a kernel that gives each particle `p`, which is in `slot`, one `sprite`.
+#define FILL_EACH_PARTICLE(sprite)                                        \
+    const System s = SYSTEM;                                              \
+    const Ring window = *ring;                                            \
+    FOR_EACH(index, count) {                                              \
+        if (index >= window.span) {                                       \
+            sprites[index] = (Sprite){0};                                 \
+            continue;                                                     \
+        }                                                                 \
+        uint offset = offset_drawn_at(order, index);                      \
+        uint slot = slot_at(&s, window.first_slot, offset);               \
+        Particle p = load(&s, slot, window.first_id + offset, &clock);    \
+        sprites[index] = sprite;                                          \
+    }
 
 // Keys that put the farthest first and the dead last. A ribbon keeps its order, and only sheds its dead.
 GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, ViewConstants view,

@@ -1,12 +1,12 @@
 // Lights a liquid's smooth surface: refraction, absorption by Beer's law, and Fresnel reflection.
 
+#include "shaders/common/backdrop.glsl"
 #include "shaders/common/lighting.glsl"
 
 uniform sampler2D front;
 uniform sampler2D thicknesses;
 uniform sampler2D behind;
 uniform sampler2D scene_depth;
-uniform vec3 backdrop_color;
 uniform float clarity;
 uniform float drop_size;
 

@@ -1,10 +1,9 @@
 // From a shape's sample to what is blended: the user's fragment, the soft edge, and premultiplying.
 
 #include "shaders/common/view.glsl"
+#include "shaders/common/backdrop.glsl"
 
 uniform float soft_distance;
-// The background, before exposure.
-uniform vec3 backdrop_color;
 
 struct ParticleSample {
     vec4 color;

@@ -14,3 +14,7 @@ vec3 filmic(vec3 color) {
 vec3 to_srgb(vec3 color) {
     return select(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, color * 12.92, lessThanEqual(color, vec3(0.0031308)));
 }
+
+vec3 from_srgb(vec3 color) {
+    return select(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThanEqual(color, vec3(0.04045)));
+}

@@ -76,7 +76,9 @@ pub(super) fn describe(
     let default_size =
         || assets.emission.cloud.as_ref().and_then(size_for_cloud).unwrap_or(DEFAULT_SIZE);
     let for_fluid = system.fluid().map(|fluid| mode.size_in_fluid * fluid.spacing);
-    let size = draw.size.unwrap_or_else(|| Between::from(for_fluid.unwrap_or_else(default_size)));
+    let size = draw.size.unwrap_or_else(|| {
+        Between::from(mode.fixed_size.or(for_fluid).unwrap_or_else(default_size))
+    });
     let for_fluid = system.fluid().map(|_| 1.0 / f64::from(system.distance_at_scale(scale)));
     let shrinking = for_fluid.unwrap_or((mode.shrinkage)(scale));
     Ok(Appearance {

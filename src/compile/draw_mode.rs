@@ -18,6 +18,10 @@ pub(crate) struct DrawMode {
     pub has_history: bool,
     /// Whether a particle is turned along its velocity.
     pub faces_velocity: bool,
+    /// Whether it blends sRGB values and not light, unless it is in one depth order with other systems.
+    pub blends_in_srgb: bool,
+    /// The default size, where that does not depend on the particles' spacing.
+    pub fixed_size: Option<f32>,
     /// What sizes are divided by, to keep the brightness when counts are multiplied by a factor.
     pub shrinkage: fn(f64) -> f64,
     /// The default size of a fluid's particles, in spacings.
@@ -47,6 +51,8 @@ pub(crate) enum Primitive {
     Sphere,
     /// A quad from it to the next.
     Strip,
+    /// A rectangle on the screen, around an ellipsoid's projection.
+    Gaussian,
     /// A copy of the system's mesh.
     Mesh,
     /// A collider's mesh, which takes no `Sprite`.
@@ -78,6 +84,8 @@ impl DrawMode {
             has_pose: draw.texture.is_some(),
             has_history: false,
             faces_velocity: draw.facing == Facing::Velocity,
+            blends_in_srgb: false,
+            fixed_size: None,
             shrinkage: f64::sqrt,
             size_in_fluid: 1.0,
         };
@@ -129,6 +137,17 @@ impl DrawMode {
                 fragment_shader: "shaders/surface/mesh.frag",
                 primitive: Primitive::Mesh,
                 has_pose: true,
+                ..quads
+            },
+            Mode::Gaussians => Self {
+                kernels: "kernels/render/gaussians.cl",
+                vertex_shader: "shaders/particle/gaussian.vert",
+                fragment_shader: "shaders/particle/gaussian.frag",
+                primitive: Primitive::Gaussian,
+                has_pose: true,
+                // They were fitted to photographs in that way.
+                blends_in_srgb: true,
+                fixed_size: Some(1.0),
                 ..quads
             },
             Mode::Liquid => Self {

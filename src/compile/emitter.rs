@@ -43,6 +43,7 @@ crate::structure! {
         pub masses: u32,
         pub ages: u32,
         pub colors: u32,
+        pub gaussians: u32,
         /// The index of the force that orbits go around.
         pub attractor: u32,
         pub eccentricity: Vec2,
@@ -171,9 +172,8 @@ fn file_columns(
         rows: usize,
         floats: impl Fn(T) -> [f32; N],
     ) -> Option<impl Iterator<Item = f32>> {
-        let spread = move |row, of: usize| (row as u64 * of as u64 / rows as u64) as usize;
         let values = values?;
-        Some((0..rows).flat_map(move |row| floats(values[spread(row, values.len())])))
+        Some((0..rows).flat_map(move |row| floats(values[file_row(row, rows, values.len())])))
     }
     macro_rules! add {
         ($flag:literal, $values:expr, $floats:expr) => {{
@@ -182,8 +182,15 @@ fn file_columns(
             tables.add(column.into_iter().flatten())?
         }};
     }
+    let gaussians =
+        cloud.and_then(|cloud| Some((cloud.gaussians.as_ref()?, cloud.positions.len())));
+    variant.define("SH_DEGREE", gaussians.map_or(0, |(gaussians, _)| gaussians.degree as u32));
+    let splats = gaussians.into_iter().flat_map(|(gaussians, count)| {
+        (0..rows).flat_map(move |row| gaussians.row(file_row(row, rows, count))).copied()
+    });
     Ok(Emitter {
         rows: rows.max(1) as u32,
+        gaussians: tables.add(splats)?,
         positions: add!("HAS_FILE", |cloud| Some(&cloud.positions), |at| position(at).into()),
         velocities: add!("FILE_HAS_VELOCITIES", |cloud| cloud.velocities.as_ref(), Vec3::into),
         masses: add!("FILE_HAS_MASSES", |cloud| cloud.masses.as_ref(), |mass| [mass]),
@@ -191,4 +198,9 @@ fn file_columns(
         colors: add!("FILE_HAS_COLORS", |cloud| cloud.colors.as_ref(), |c| [f32::from_le_bytes(c)]),
         ..Emitter::default()
     })
+}
+
+/// Which of a file's `count` points is the `row` of so many `rows`.
+fn file_row(row: usize, rows: usize, count: usize) -> usize {
+    (row as u64 * count as u64 / rows as u64) as usize
 }

@@ -13,6 +13,8 @@ crate::structure! {
         pub to_clip: Mat4,
         /// Its dot product with a point is how far in front of the camera that is.
         pub to_depth: Vec4,
+        /// Where the camera is, with a w of 1; or the direction towards an orthographic one, with a w of 0.
+        pub camera_place: Vec4,
         pub size: UVec2,
         /// The pixels that a world unit covers where the clip-space w is 1.
         pub pixels_per_unit: f32,
@@ -56,6 +58,8 @@ impl HistoryRing {
 /// | `pose` | the angle, the frame of a sprite sheet, and the axis of tumbling |
 /// | `vitals` | for a custom fragment: age, share of life, and a random number |
 /// | `attribute0`, ... | for a custom fragment: the system's attributes |
+///
+/// A Gaussian has its standard deviations in `streak`, and its rotation in `pose`.
 pub(super) fn sprite_layout(system: &System) -> Struct {
     let draw = &system.draw;
     let names = ["place", "color", "streak"].into_iter();

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::columns::{AXES, CHANNELS, Role, VELOCITIES};
+use super::gaussians::Gaussians;
 
 pub(super) const MAX_PARTICLES: usize = 1 << 28;
 
@@ -20,6 +21,8 @@ pub(crate) struct PointCloud {
     pub ages: Option<Vec<f32>>,
     /// sRGB and alpha.
     pub colors: Option<Vec<[u8; 4]>>,
+    /// Only where they are to be drawn.
+    pub gaussians: Option<Gaussians>,
     /// What was left out or is in doubt. Each starts with its place in the file.
     pub warnings: Vec<String>,
 }

@@ -26,16 +26,38 @@ pub(crate) fn read_particles(
     path: &Path,
     columns: Option<&[String]>,
 ) -> Result<PointCloud> {
-    unsupported::refuse(source, path)?;
-    let mut first_line = String::new();
-    LineReader::open(source, path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
-    let is_ply = first_line.trim() == "ply" || extension(path) == "ply";
-    let input = LineReader::open(source, path, MAX_FILE_BYTES)?;
+    let (input, is_ply) = open(source, path)?;
     match columns {
         Some(_) if is_ply => {
             Err(file_error(path, "a PLY file names its columns; remove `columns`"))
         }
-        None if is_ply => ply::read(input),
+        None if is_ply => ply::read(input, false),
         _ => table::read(input, columns),
     }
+}
+
+/// The same for a PLY file of Gaussian splats, with their shapes.
+pub(crate) fn read_gaussians(source: &AssetSource, path: &Path) -> Result<PointCloud> {
+    match open(source, path)? {
+        (input, true) => ply::read(input, true),
+        (_, false) => Err(file_error(
+            path,
+            "Gaussian splats come in PLY files; draw a table with another `mode`",
+        )),
+    }
+}
+
+/// Whether the file's header is that of Gaussian splats.
+pub(crate) fn has_gaussians(path: &Path) -> bool {
+    open(&AssetSource::default(), path)
+        .is_ok_and(|(input, is_ply)| is_ply && ply::has_gaussians(input))
+}
+
+/// The file from its start, and whether it is a PLY file.
+fn open<'a>(source: &AssetSource, path: &'a Path) -> Result<(LineReader<'a>, bool)> {
+    unsupported::refuse(source, path)?;
+    let mut first_line = String::new();
+    LineReader::open(source, path, MAX_FILE_BYTES)?.next_line(&mut first_line)?;
+    let is_ply = first_line.trim() == "ply" || extension(path) == "ply";
+    Ok((LineReader::open(source, path, MAX_FILE_BYTES)?, is_ply))
 }

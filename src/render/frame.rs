@@ -32,6 +32,10 @@ pub(super) enum ScenePass {
     /// The tile rasteriser's depth.
     ImportDepth,
     Particles(usize),
+    /// Takes what has been drawn to sRGB values, or back to light.
+    ConvertColors {
+        encodes: bool,
+    },
     /// The runs that [`KernelPass::ListRuns`] has found.
     ParticleRuns,
     Liquid(usize),
@@ -79,6 +83,9 @@ pub(super) enum KernelPass {
         has_solids: bool,
         systems: Vec<usize>,
     },
+    ConvertColors {
+        encodes: bool,
+    },
     ShadeLiquid(usize),
     MarchSmoke(usize),
     AddPoints,
@@ -110,6 +117,7 @@ pub(super) struct Drawn {
     pub pass: DrawPass,
     pub blend: Blend,
     pub order: DrawOrder,
+    pub blends_in_srgb: bool,
     /// Whether OpenGL's rasteriser draws it.
     pub is_on_gl: bool,
 }
@@ -240,10 +248,17 @@ fn passes_with_gl(contents: &Contents) -> Vec<ScenePass> {
     if contents.merges_by_depth {
         passes.push(ScenePass::ParticleRuns);
     } else {
-        let pass = |drawn: Option<Drawn>| {
-            drawn.map_or(ScenePass::Composite(Image::Points), |it| ScenePass::Particles(it.system))
-        };
-        passes.extend(contents.transparent_order().into_iter().map(pass));
+        for drawn in contents.transparent_order() {
+            match drawn {
+                None => passes.push(ScenePass::Composite(Image::Points)),
+                Some(Drawn { system, blends_in_srgb: true, .. }) => passes.extend([
+                    ScenePass::ConvertColors { encodes: true },
+                    ScenePass::Particles(system),
+                    ScenePass::ConvertColors { encodes: false },
+                ]),
+                Some(Drawn { system, .. }) => passes.push(ScenePass::Particles(system)),
+            }
+        }
     }
     passes
 }
@@ -298,6 +313,8 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
             (false, false) => kernels.push(KernelPass::ClearColors),
             (true, false) | (false, true) => {}
         }
+        let is_converted = drawn.is_some_and(|it| it.blends_in_srgb);
+        kernels.extend(is_converted.then_some(KernelPass::ConvertColors { encodes: true }));
         match (drawn.map(|it| it.system), kernels.last_mut()) {
             (None, _) => kernels.push(KernelPass::AddPoints),
             (Some(system), _) if is_on_gl => on_gl.push(ScenePass::Particles(system)),
@@ -312,6 +329,7 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
                 systems: vec![system],
             }),
         }
+        kernels.extend(is_converted.then_some(KernelPass::ConvertColors { encodes: false }));
     }
     if contents.is_in_kernels_alone() {
         return vec![ScenePass::Kernels(kernels)];

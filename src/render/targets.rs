@@ -47,6 +47,8 @@ pub(super) struct Targets {
     /// The number of the last draw that used them.
     pub last_draw: u64,
     pub images: Images,
+    /// What has been drawn, on its way to another colour space.
+    pub converted: Option<RenderTexture>,
     pub accumulator: Option<Accumulator>,
     /// Of the opaque geometry, for kernels.
     pub linear_depth: Option<SharedDepth>,

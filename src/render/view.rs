@@ -15,7 +15,6 @@ pub(crate) struct Viewpoint {
     pub position: Vec3,
     /// Right, up and backwards.
     pub axes: [Vec3; 3],
-    pub is_orthographic: bool,
 }
 
 impl Viewpoint {
@@ -25,11 +24,13 @@ impl Viewpoint {
         let constants = ViewConstants {
             to_clip: camera.world_to_clip(width / height),
             to_depth: (-back).extend(back.dot(camera.position)),
+            camera_place: camera
+                .orthographic
+                .map_or(camera.position.extend(1.0), |_| back.extend(0.0)),
             size: size.into(),
             pixels_per_unit: camera.zoom_factor() * height / 2.0,
         };
-        let is_orthographic = camera.orthographic.is_some();
-        Self { constants, position: camera.position, axes, is_orthographic }
+        Self { constants, position: camera.position, axes }
     }
 }
 
@@ -49,7 +50,7 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(viewpoint: Viewpoint, light: &Light, picture: &Picture, time: f64) -> Self {
-        let Viewpoint { constants, position, axes: [right, up, back], is_orthographic } = viewpoint;
+        let Viewpoint { constants, position, axes: [right, up, back] } = viewpoint;
         let eye = position.extend(1.0);
         let to_clip = |point: Vec4| (constants.to_clip.as_dmat4() * point.as_dvec4()).as_vec4();
         let (ahead, at_eye) = (to_clip((-back).extend(0.0)), to_clip(eye));
@@ -62,11 +63,12 @@ impl View {
             ("to_clip", constants.to_clip.into()),
             ("picture_size", constants.size.as_vec2().into()),
             ("pixels_per_unit", constants.pixels_per_unit.into()),
-            ("camera_place", if is_orthographic { back.extend(0.0) } else { eye }.into()),
+            ("camera_place", constants.camera_place.into()),
             ("camera_right", right.into()),
             ("camera_up", up.into()),
             ("depth_terms", depth_terms.into()),
             ("backdrop_color", backdrop.into()),
+            ("may_blend_in_srgb", (picture.sort == Sort::System).into()),
             ("scene_time", (time as f32).into()),
         ];
         uniforms.extend(lighting::uniforms(light));

@@ -12,13 +12,13 @@ table! {
     pub struct Draw {
         /// How they reach the screen.
         mode: Mode = Mode::Sprites,
-        /// How they combine with what is behind them. The default is additive, or opaque for spheres and meshes.
+        /// How they combine with what is behind them. The default is additive, opaque for spheres and meshes, or alpha for Gaussians.
         blend: Option<Blend> = None,
         /// Each particle takes one colour from this. A file's colours are multiplied by it.
         color: Gradient = Color::WHITE.into(),
         /// Multiplies the light.
         intensity: f32 = 1.0 => NOT_NEGATIVE,
-        /// The diameter, in world units. The default is 0.05, or for a file or a fluid what suits its spacing.
+        /// The diameter, in world units. The default is 0.05, or for a file or a fluid what suits its spacing. Gaussians have their own, which this multiplies.
         size: Option<Between> = None => NOT_NEGATIVE,
         /// The share of the radius over which the edge fades.
         softness: f32 = 0.5 => SHARE,
@@ -113,7 +113,7 @@ table! {
 words! {
     /// How particles reach the screen.
     pub enum Mode {
-        /// Billboards: discs or textures, drawn by OpenGL.
+        /// Billboards: discs or textures.
         Sprites,
         /// A sprite's light, added to one pixel by a kernel. This is for millions of particles.
         Points,
@@ -127,6 +127,8 @@ words! {
         Mesh,
         /// One smooth, clear surface, which bends and tints what is opaque behind it.
         Liquid,
+        /// The Gaussian splats of `emit.file`, with their shapes, opacities and spherical harmonics.
+        Gaussians,
     }
 
     /// How particles combine with what is behind them.
@@ -159,11 +161,11 @@ words! {
 impl Draw {
     /// `blend`, or its default.
     pub(crate) fn blending(&self) -> Blend {
-        self.blend.unwrap_or(if self.is_lit() { Blend::Opaque } else { Blend::Additive })
-    }
-
-    fn is_lit(&self) -> bool {
-        matches!(self.mode, Mode::Spheres | Mode::Mesh | Mode::Liquid)
+        self.blend.unwrap_or(match self.mode {
+            Mode::Sprites | Mode::Points | Mode::Trails | Mode::Ribbon => Blend::Additive,
+            Mode::Spheres | Mode::Mesh | Mode::Liquid => Blend::Opaque,
+            Mode::Gaussians => Blend::Alpha,
+        })
     }
 
     fn is_strip(&self) -> bool {
@@ -192,6 +194,17 @@ fn draw_rules(draw: &Draw) -> Checked {
     let (is_liquid, problem) = (mode == Mode::Liquid, "is not for a liquid; remove it");
     require(!is_liquid || blend == Blend::Opaque, "blend", problem)?;
     require(!is_liquid || draw.fragment.is_none(), "fragment", problem)?;
+    let problem = "must be \"alpha\" or \"additive\" for Gaussians";
+    require(
+        mode != Mode::Gaussians || matches!(blend, Blend::Alpha | Blend::Additive),
+        "blend",
+        problem,
+    )?;
+    require(
+        mode != Mode::Gaussians || draw.fragment.is_none(),
+        "fragment",
+        "is not for Gaussians; remove it",
+    )?;
     let for_sprites = "is for sprites, trails and ribbons; change `mode`, or remove it";
     let takes_texture = mode == Mode::Sprites || draw.is_strip();
     require(takes_texture || draw.texture.is_none(), "texture", for_sprites)?;

@@ -22,12 +22,21 @@ impl Scene {
     pub(crate) fn around_particles(path: &Path, overrides: &[String]) -> Result<Self> {
         let unreadable = |cause| Error::file("read", path, cause);
         let is_large = path.metadata().map_err(unreadable)?.len() > SPRITE_FILE_BYTES;
-        let draw = if is_large { "mode = \"points\"" } else { "blend = \"alpha\"" };
+        // Splats hold a photograph's colours, and its axes, in which y points down.
+        let (picture, emit, draw) = match (files::has_gaussians(path), is_large) {
+            (true, _) => (
+                "[picture]\ntonemap = \"none\"\nbloom = 0\n\n",
+                "rotation = [0, 0, 180]\n",
+                "mode = \"gaussians\"",
+            ),
+            (false, true) => ("", "", "mode = \"points\""),
+            (false, false) => ("", "", "blend = \"alpha\""),
+        };
         let file = std::path::absolute(path).map_err(unreadable)?;
         let file = toml::Value::from(&*file.to_string_lossy());
         let text = format!(
-            "version = 1\n\n[camera]\nturntable = 40\n\n[[system]]\n\n[system.emit]\nfile = {file}\n\
-             center = true\n\n[system.draw]\n{draw}\n"
+            "version = 1\n\n[camera]\nturntable = 40\n\n{picture}[[system]]\n\n[system.emit]\nfile = {file}\n\
+             center = true\n{emit}\n[system.draw]\n{draw}\n"
         );
         let mut scene = Self::read(&path.display().to_string(), &text, None, overrides)?;
         // The lines of this text are not those of the file that it is named after.

@@ -112,6 +112,12 @@ fn motion_rules(system: &System) -> Checked {
 
 fn system_rules(system: &System) -> Checked {
     motion_rules(system)?;
+    let emit = &system.emit;
+    let has_splats =
+        emit.file.as_ref().is_some_and(|file| !file.to_string_lossy().starts_with("builtin:"))
+            && emit.columns.is_none();
+    let problem = "is \"gaussians\", which needs a splat PLY as `file` in `emit`, and no `columns`";
+    require(system.draw.mode != super::Mode::Gaussians || has_splats, "draw.mode", problem)?;
     at_most(&system.force, MAX_FORCES, "force")?;
     at_most(&system.collider, MAX_COLLIDERS, "collider")?;
     system.plane.map_or(Ok(()), |normal| has_direction(normal, "plane"))?;

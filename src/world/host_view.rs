@@ -132,12 +132,14 @@ impl HostView {
         }
         let (position, axes) =
             (self.view.as_dmat4().inverse().w_axis.truncate().as_vec3(), self.axes());
+        let is_orthographic = self.projection.z_axis.w == 0.0;
         let constants = ViewConstants {
+            camera_place: if is_orthographic { axes[2].extend(0.0) } else { position.extend(1.0) },
             to_clip: (rows.transpose() * self.view.as_dmat4()).as_mat4(),
             to_depth: (-axes[2]).extend(axes[2].dot(position)),
             size: self.size.into(),
             pixels_per_unit: self.zoom_factor() * self.size[1] as f32 / 2.0,
         };
-        Viewpoint { constants, position, axes, is_orthographic: self.projection.z_axis.w == 0.0 }
+        Viewpoint { constants, position, axes }
     }
 }

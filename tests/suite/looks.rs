@@ -1,5 +1,6 @@
 //! Looks, against closed forms. Most systems here are one mortal particle, so that they share kernels.
 
+mod gaussians;
 mod mistakes;
 mod solids;
 mod sprites;

@@ -4,6 +4,8 @@
 #include "kernels/common/glsl.cl"
 #include "kernels/render/raster/binning.cl"
 #include "shaders/particle/billboard.vert"
+#include "shaders/particle/color_space.frag"
+#include "shaders/particle/gaussian.vert"
 #include "shaders/particle/point.vert"
 #include "shaders/particle/sprite.vert"
 #include "shaders/particle/strip.vert"
@@ -159,6 +161,17 @@ INLINE uint make_capsule(SHADER_PARAMETERS, global float4 *record, const Setup *
     return tiles;
 }
 
+INLINE uint make_gaussian(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
+    Gaussian gaussian = gaussian_of(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], sprite[SPRITE_STREAK], sprite[SPRITE_POSE]);
+    float4 at = to_screen(setup, gaussian.centre), conic = (float4)(gaussian.conic, 0.0f);
+    if (!(gaussian.is_drawn && is_finite(at + conic + gaussian.color))) return 0;
+    float2 centre = at.xy / at.z;
+    record[1] = (float4)(centre, stored_depth_of(SHADER_ARGUMENTS, gaussian.centre), 0.0f);
+    record[2] = conic;
+    record[3] = gaussian.color;
+    return write_header(record, setup, (Bounds){centre - gaussian.reach, centre + gaussian.reach}, 0);
+}
+
 INLINE uint make_point(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
     float4 at = project(SHADER_ARGUMENTS, setup, sprite[SPRITE_PLACE].xyz, 1.0f);
     float4 light = (float4)(point_light(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], at.z), 1.0f - at.w / at.z);
@@ -241,6 +254,10 @@ GROUP_KERNEL void set_up_capsules(SETUP_PARAMETERS) {
     SET_UP(make_capsule(SHADER_ARGUMENTS, record, &setup, sprite))
 }
 
+GROUP_KERNEL void set_up_gaussians(SETUP_PARAMETERS) {
+    SET_UP(make_gaussian(SHADER_ARGUMENTS, record, &setup, sprite))
+}
+
 GROUP_KERNEL void set_up_points(SETUP_PARAMETERS) {
     SET_UP(make_point(SHADER_ARGUMENTS, record, &setup, sprite))
 }
@@ -277,4 +294,9 @@ GROUP_KERNEL void linearize_depths(global const float4 *restrict uniforms, uint 
                                    global float *restrict distances) {
     const uint switches = 0;
     FOR_EACH(pixel, pixels) distances[pixel] = depth_of(SHADER_ARGUMENTS, depths[pixel]);
+}
+
+GROUP_KERNEL void convert_colors(global const float4 *restrict uniforms, uint pixels, global float4 *colors) {
+    const uint switches = 0;
+    FOR_EACH(pixel, pixels) colors[pixel] = converted(SHADER_ARGUMENTS, colors[pixel]);
 }

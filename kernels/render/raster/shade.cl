@@ -5,6 +5,7 @@
 #include "shaders/liquid/particle.frag"
 #include "shaders/particle/atlas.glsl"
 #include "shaders/particle/billboard.frag"
+#include "shaders/particle/gaussian.frag"
 #include "shaders/particle/sprite.frag"
 #include "shaders/particle/strip.frag"
 #include "shaders/surface/mesh.frag"
@@ -167,6 +168,9 @@ INLINE void shade(SHADER_PARAMETERS, Merge merge, uint shape, const Head *head, 
         shade_quad(SHADER_ARGUMENTS, merge, SHAPE_SPHERE, head, record, at, pixel);
     } else if (merge == BLEND && shape == SHAPE_CAPSULE) {
         shade_capsule(SHADER_ARGUMENTS, head, centre, pixel);
+    } else if (merge == BLEND && shape == SHAPE_GAUSSIAN) {
+        float4 place = head->geometry[0];
+        merge_sample(SHADER_ARGUMENTS, BLEND, pixel, gaussian_sample(SHADER_ARGUMENTS, centre - place.xy, head->geometry[1].xyz, head->geometry[2], place.z));
     } else if (shape == SHAPE_BILLBOARD || shape == SHAPE_SPHERE) {
         shade_quad(SHADER_ARGUMENTS, merge, shape, head, record, at, pixel);
     } else if (merge == BLEND && shape == SHAPE_POINT) {

@@ -7,19 +7,30 @@ use std::io::{self, Read};
 use self::header::{Element, NumberKind, NumberType, PlyFormat};
 use super::cloud::{Builder, MAX_PARTICLES, PointCloud, too_many};
 use super::columns::{CHANNELS, Role, overlooked_axis, roles_of};
+use super::gaussians::{BROKEN_SPLAT, GaussianBuilder};
 use super::input::{LineReader, file_error, quoted};
-use super::number::{narrow, non_finite, parse_value};
+use super::number::{narrow, non_finite, parse_finite, parse_value};
 use super::unsupported;
 use super::warnings::{MISSING_POINT, Warnings};
 use crate::{Error, Result};
 
-pub(super) fn read(mut input: LineReader) -> Result<PointCloud> {
+/// Whether the header describes Gaussian splats.
+pub(super) fn has_gaussians(mut input: LineReader) -> bool {
+    let is_splat =
+        |it: &Element| it.name == "vertex" && GaussianBuilder::new(&names_of(it)).is_ok();
+    header::read(&mut input).is_ok_and(|(_, elements)| elements.iter().any(is_splat))
+}
+
+fn names_of(element: &Element) -> Vec<&str> {
+    element.properties.iter().map(|it| if it.list.is_some() { "_" } else { &it.name }).collect()
+}
+
+pub(super) fn read(mut input: LineReader, with_gaussians: bool) -> Result<PointCloud> {
     let (format, elements) = header::read(&mut input)?;
     let vertices = elements.iter().find(|element| element.name == "vertex").ok_or_else(|| {
         input.error("the header has no `element vertex`; export points or a mesh")
     })?;
-    let names: Vec<_> =
-        vertices.properties.iter().map(|p| if p.list.is_some() { "_" } else { &p.name }).collect();
+    let names = names_of(vertices);
     if names.contains(&"packed_position") {
         return Err(file_error(input.path, unsupported::Format::CompressedPly.advice()));
     }
@@ -38,8 +49,17 @@ pub(super) fn read(mut input: LineReader) -> Result<PointCloud> {
     }
 
     let builder = Builder::new(&roles);
-    let mut body =
-        BodyReader { input, format, builder, warnings, text: String::new(), bad_value: None };
+    let gaussians = with_gaussians.then(|| GaussianBuilder::new(&names));
+    let gaussians = gaussians.transpose().map_err(|why| input.error_at(vertices.line, why))?;
+    let mut body = BodyReader {
+        input,
+        format,
+        builder,
+        gaussians,
+        warnings,
+        text: String::new(),
+        bad_value: None,
+    };
     for element in elements.iter().filter(|element| !element.properties.is_empty()) {
         let roles = std::ptr::eq(element, vertices).then_some(&roles[..]);
         for row in 1..=element.count {
@@ -60,7 +80,8 @@ pub(super) fn read(mut input: LineReader) -> Result<PointCloud> {
             _ => None,
         }
     });
-    Ok(body.builder.finish(bits, body.warnings.into_messages(body.input.path)))
+    let cloud = body.builder.finish(bits, body.warnings.into_messages(body.input.path));
+    Ok(PointCloud { gaussians: body.gaussians.map(GaussianBuilder::finish), ..cloud })
 }
 
 fn least_row_bytes(element: &Element, format: PlyFormat) -> u64 {
@@ -85,6 +106,7 @@ struct BodyReader<'a> {
     input: LineReader<'a>,
     format: PlyFormat,
     builder: Builder,
+    gaussians: Option<GaussianBuilder>,
     warnings: Warnings,
     text: String,
     /// The first in this vertex. It is no error where the whole point is missing.
@@ -96,14 +118,21 @@ impl BodyReader<'_> {
         let bad_value = self.bad_value.take();
         // Depth cameras write a vertex for every pixel, with NaN where they saw nothing.
         if !self.builder.position().is_finite() {
-            match self.format {
-                PlyFormat::Ascii => self.warnings.at_line(self.input.line, MISSING_POINT),
-                _ => self.warnings.at_vertex(vertices.line, row, MISSING_POINT),
-            }
+            self.warn(vertices, row, MISSING_POINT);
             return Ok(());
         }
         bad_value.map_or(Ok(()), Err)?;
+        if self.gaussians.as_mut().is_some_and(|gaussians| !gaussians.end_row()) {
+            self.warn(vertices, row, BROKEN_SPLAT);
+        }
         self.builder.end_row().map_err(|why| file_error(self.input.path, why))
+    }
+
+    fn warn(&mut self, vertices: &Element, row: u64, message: &str) {
+        match self.format {
+            PlyFormat::Ascii => self.warnings.at_line(self.input.line, message),
+            _ => self.warnings.at_vertex(vertices.line, row, message),
+        }
     }
 
     fn next_text(&mut self) -> Result<bool> {
@@ -129,6 +158,15 @@ impl BodyReader<'_> {
                 if words.by_ref().take(len).count() < len {
                     return Err(short());
                 }
+            }
+            if let Some(gaussians) =
+                self.gaussians.as_mut().filter(|it| roles.is_some() && it.reads(column))
+            {
+                let number = || parse_finite(&word.replace(',', ".")).map(f64::from);
+                gaussians.set(
+                    column,
+                    non_finite(word).map_or_else(number, Ok).map_err(|why| wrong(&why))?,
+                );
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
                 // Exporters in some locales write decimal commas, and here nothing else is one.
@@ -172,6 +210,9 @@ impl BodyReader<'_> {
                 if self.skip(bytes)? < bytes {
                     return Err(truncated(&self.input, element));
                 }
+            }
+            if let Some(gaussians) = self.gaussians.as_mut().filter(|_| roles.is_some()) {
+                gaussians.set(column, value);
             }
             if let Some(role) = roles.and_then(|roles| roles[column]) {
                 if let Err(why) = narrow(value)

@@ -46,7 +46,7 @@ impl VertexKernels {
             })
         });
         let (offsets, sprites) = (offsets.transpose()?, sprites.untyped());
-        let mut args: Vec<&dyn Arg> = vec![&count, &offsets, &sprites];
+        let mut args: Vec<&dyn Arg> = vec![&count, view, &offsets, &sprites];
         if let Some(history) = system.history() {
             args.extend([&history.ring as &dyn Arg, &history.positions]);
         }
@@ -56,7 +56,8 @@ impl VertexKernels {
     /// Launches them for a `system` that is empty.
     pub fn dry_run(&self, system: &System, depth_sort: Option<&mut DepthSort>) -> Result<()> {
         let (to_clip, to_depth, size) = (Mat4::IDENTITY, Vec4::Z, UVec2::ONE);
-        let view = ViewConstants { to_clip, to_depth, size, pixels_per_unit: 1.0 };
+        let view =
+            ViewConstants { to_clip, to_depth, camera_place: Vec4::W, size, pixels_per_unit: 1.0 };
         self.fill(system, 0, &view, depth_sort, &Buffer::new(&system.storage().context, 1)?)
     }
 }

@@ -51,6 +51,15 @@ impl Framebuffer {
         })
     }
 
+    /// Takes the colours to sRGB values if it `encodes`, and otherwise back.
+    pub fn convert(&self, backend: &Backend, view: &View, encodes: bool) -> Result<()> {
+        let (kernel, pixels) = (backend.kernel(SETUP, "convert_colors")?, self.colors.len());
+        let tables = UniformTables::of(&view.uniforms_and(&[("encodes", encodes.into())]));
+        backend.with_uniforms(&tables, |uniforms| {
+            backend.for_each(&kernel, pixels, &[uniforms, &(pixels as u32), &self.colors])
+        })
+    }
+
     pub(super) fn reserve_kept(&mut self) -> Result<()> {
         if self.kept.is_none() {
             let buffer = || Buffer::new(self.colors.context(), self.colors.len());

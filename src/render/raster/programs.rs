@@ -53,9 +53,9 @@ pub(super) struct ShapeKernels {
     pub record_len: usize,
 }
 
-const PRIMITIVES: [Primitive; 7] = {
+const PRIMITIVES: [Primitive; 8] = {
     use Primitive::*;
-    [Point, Capsule, Billboard, Sphere, Strip, Mesh, Solid]
+    [Point, Capsule, Billboard, Sphere, Strip, Gaussian, Mesh, Solid]
 };
 
 impl ShapeKernels {
@@ -66,6 +66,7 @@ impl ShapeKernels {
             Primitive::Billboard => ("SHAPE_BILLBOARD", "set_up_billboards", 8),
             Primitive::Sphere => ("SHAPE_SPHERE", "set_up_spheres", 8),
             Primitive::Strip => ("SHAPE_STRIP", "set_up_strips", 14),
+            Primitive::Gaussian => ("SHAPE_GAUSSIAN", "set_up_gaussians", 4),
             Primitive::Mesh => ("SHAPE_MESH", "set_up_meshes", 14),
             Primitive::Solid => ("SHAPE_SOLID", "set_up_solids", 14),
         };

@@ -56,6 +56,7 @@ impl ViewRenderer {
                     pass: mode.pass,
                     blend,
                     order: mode.order,
+                    blends_in_srgb: mode.blends_in_srgb && !sorts_by_depth,
                     is_on_gl: true,
                 });
             }

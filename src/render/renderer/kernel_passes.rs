@@ -153,6 +153,7 @@ impl KernelContext<'_> {
             KernelPass::Rasterize { merge, has_solids, ref systems } => {
                 self.rasterize(frame, merge, has_solids, systems)
             }
+            KernelPass::ConvertColors { encodes } => framebuffer?.convert(backend, view, encodes),
             KernelPass::ShadeLiquid(index) => {
                 liquid.shade(backend, view, frame.systems[index], framebuffer?)
             }

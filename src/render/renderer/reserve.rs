@@ -12,7 +12,7 @@ use crate::render::modes::points::Accumulator;
 use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
 use crate::render::raster::{Atlas, Framebuffer};
 use crate::render::targets::Image;
-use crate::render::textures::{HdrTarget, SharedDepth, get_or_make, made};
+use crate::render::textures::{HdrTarget, RenderTexture, SharedDepth, get_or_make, made};
 
 /// Up to this many primitives, a GPU goes through a system's whole capacity sooner than it could report its count.
 const MOST_UNCOUNTED: usize = 1 << 18;
@@ -126,6 +126,12 @@ impl ViewRenderer {
         })?;
         let depth = || interop.texture_2d(size, Format::R32F, Access::Write);
         keep_if(has(ScenePass::ImportDepth), &mut targets.framebuffer_depth, depth)?;
+        let converted = || RenderTexture::new(interop.gl(), size, Format::Rgba32F);
+        keep_if(
+            has(ScenePass::ConvertColors { encodes: true }),
+            &mut targets.converted,
+            converted,
+        )?;
         if !contents.splatted.is_empty() {
             get_or_make(&mut targets.accumulator, || Accumulator::new(backend, size))?;
         }

@@ -73,6 +73,16 @@ impl ViewRenderer {
                 )
             }
             ScenePass::Particles(system) => draw(context?, system, 0..usize::MAX),
+            ScenePass::ConvertColors { encodes } => {
+                let (drawn, copy) = (&context?.target.color, made(targets.converted.as_ref())?);
+                let (textures, uniforms) = (
+                    &[("source", &drawn.texture)],
+                    &view.uniforms_and(&[("encodes", encodes.into())]),
+                );
+                let draw = ScreenDraw { blend: Blend::Replace, textures, uniforms };
+                backend.draw_screen("shaders/particle/color_space.frag", copy.surface(), draw)?;
+                backend.blit(&copy.texture, drawn.surface(), Blend::Replace)
+            }
             ScenePass::ParticleRuns => {
                 let context = context?;
                 frame

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::AssetLoader;
 use crate::files::{self, AssetSource, Bitmap, Mesh, PointCloud};
-use crate::scene::Shape;
+use crate::scene::{Mode, Shape};
 use crate::{Error, Place, Result};
 
 #[derive(Default)]
@@ -23,15 +23,19 @@ impl EmissionAssets {
             Some(Shape::Image(shape)) => (None, Some(&*shape.file)),
             _ => (None, None),
         };
+        let has_gaussians = loader.system.draw.mode == Mode::Gaussians;
         let read_cloud = |source: &AssetSource, path: &Path| {
-            let cloud = files::read_particles(source, path, emit.columns.as_deref())?;
+            let cloud = match has_gaussians {
+                true => files::read_gaussians(source, path)?,
+                false => files::read_particles(source, path, emit.columns.as_deref())?,
+            };
             cloud.warnings.iter().for_each(|warning| loader.warn(warning));
             Ok(cloud)
         };
         let mesh = |file| loader.read_mesh("emit.shape.file", file);
         let image = |file| loader.read("emit.shape.file", file, &[], read_visible);
         let cloud = |file| loader.read("emit.file", file, &[("tree", files::tree)], read_cloud);
-        loader.cached((mesh_file, image_file, &emit.file, &emit.columns), || {
+        loader.cached((mesh_file, image_file, &emit.file, &emit.columns, has_gaussians), || {
             Ok(Self {
                 mesh: mesh_file.map(mesh).transpose()?,
                 image: image_file.map(image).transpose()?,

@@ -1,0 +1,2 @@
+// The background, before exposure.
+uniform vec3 backdrop_color;
