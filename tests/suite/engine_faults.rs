@@ -304,8 +304,8 @@ fn under_oclgrind(label: &str, body: impl FnOnce(&Interop)) -> Option<String> {
         program::on_mesa(without_display(command)).env("OPENCL_DYLIB_PATH", library.stdout.trim());
         command.env("EMBERGLOW_CACHE", folder.path()).env("OCLGRIND_LOG", &log);
         command.env("OCLGRIND_DATA_RACES", "1").env("OCLGRIND_CHECK_API", "1");
-        // The optimiser emits calls that Oclgrind does not know, and could remove a faulty access.
-        command.env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable");
+        // Optimising and inlining emit calls that Oclgrind does not know, and could remove a faulty access.
+        command.env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -Dalways_inline=");
         // Small groups are as racy as large ones, and far quicker to simulate.
         command.env("OCLGRIND_MAX_WGSIZE", "32").env("OCLGRIND_MAX_ERRORS", "5");
         let run = program::expect(0, command);
