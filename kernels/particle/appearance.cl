@@ -21,7 +21,7 @@ float4 faded(float4 color, float share) {
 // Linear colour before `intensity`, and straight alpha, with or without that of the emitter's file.
 INLINE float4 color_from(const System *s, const Particle *p, uint slot, const Clock *clock, bool takes_file) {
     constant Appearance *appearance = &s->settings->appearance;
-    float4 color = p->color * curve_value_at(s, &appearance->color, trait(s->key, p->id, TRAIT_COLOR));
+    float4 color = p->color * curve_value_at(s, &appearance->color, color_trait(s, slot, p->id));
     if (takes_file) {
         color *= unpack_srgb(*(global const uint *)file_row(s, s->settings->emitter.colors, 1, p->id));
     }

@@ -17,15 +17,15 @@ GROUP_KERNEL void count_live(SYSTEM_PARAMETERS, global const Ring *ring, Clock c
     if (get_local_id(0) == 0) atomic_add(total, count);
 }
 
-// Copies out `count` places of the window, from `first` on.
-GROUP_KERNEL void inspect(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint first, uint count,
+// Copies out `count` places of the window, from `first` on and `stride` apart.
+GROUP_KERNEL void inspect(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint first, uint stride, uint count,
                           global Record *records) {
     const System s = SYSTEM;
     const Ring window = *ring;
     clock.lag = 0.0f;
     FOR_EACH(index, count) {
-        uint slot = slot_at(&s, window.first_slot, first + index);
-        Particle p = load(&s, slot, window.first_id + first + index, &clock);
+        uint offset = first + index * stride, slot = slot_at(&s, window.first_slot, offset);
+        Particle p = load(&s, slot, window.first_id + offset, &clock);
         records[index].position = p.position;
         records[index].velocity = p.velocity;
         records[index].color = color_of(&s, &p, slot, &clock);

@@ -155,6 +155,7 @@ void spawn_particle(const System *s, const Ring *window, uint later, const Spawn
     const Clock own_clock = instance_clock(s, origin->instance, clock);
     Particle p = initial_particle(s, id_at_birth(s, window->first_id + offset, origin), origin, source, reach);
     p.age += origin->age;
+    store_color_trait(s, slot, p.id);
 #if STORES_AGE
     s->birth_step[slot] = own_clock.step;
     s->first_age[slot] = IS_INSTANCED ? p.age - instance_detail(s, p.instance)->time.fraction : p.age;

@@ -4,6 +4,7 @@
 // which ids run in order, so that whatever can be derived from the id needs no storage.
 
 #include "generated/Ring.h"
+#include "kernels/particle/compact.cl"
 #include "kernels/particle/velocity.cl"
 
 uint slot_at(const System *s, uint first_slot, uint offset) {
@@ -61,8 +62,7 @@ Particle load(const System *s, uint slot, uint id, const Clock *clock) {
 #if STORES_AGE
     p.age += s->first_age[slot];
 #endif
-    p.position = (float3)(s->x[slot], s->y[slot], s->z[slot]);
-    p.velocity = (float3)(s->vx[slot], s->vy[slot], s->vz[slot]);
+    load_motion(s, slot, &p);
 #define LOAD_EXTRA(field, array) p.field = s->array[slot];
     EACH_EXTRA(LOAD_EXTRA)
     if (instance_has_flag(s, instance, INSTANCE_IS_REMOVED)) p.age = INFINITY;
@@ -82,12 +82,7 @@ Particle load_at(const System *s, const Ring *ring, uint offset, const Clock *cl
 
 // Stores what a step can change.
 void store(const System *s, uint slot, const Particle *p) {
-    s->x[slot] = p->position.x;
-    s->y[slot] = p->position.y;
-    s->z[slot] = p->position.z;
-    s->vx[slot] = p->velocity.x;
-    s->vy[slot] = p->velocity.y;
-    s->vz[slot] = p->velocity.z;
+    store_motion(s, slot, p);
 #define STORE_EXTRA(field, array) s->array[slot] = p->field;
     EACH_EXTRA(STORE_EXTRA)
 }

@@ -2,11 +2,12 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use crate::scene::{Attractor, Force, System};
+use crate::compile::REORDERED_PARTS;
+use crate::scene::{Attractor, Compact, Force, System};
 use crate::{Camera, Particle, Result, World};
 
-/// The particles that are taken from each of the start, the middle and the end of a system.
-const STRETCH: usize = 8192;
+/// The particles that are taken from each system.
+const SAMPLED: usize = 24_576;
 /// Light is compared in this many cells across and down.
 const CELLS: usize = 4;
 /// The most that the whole image or a cell may be off, as a share of all the light.
@@ -19,18 +20,19 @@ pub(super) struct Sample {
     /// What turns a particle's colour into its light at a distance of 1, in square world units, for
     /// all the particles that it stands for.
     brightness: f32,
+    /// The most that compact storage rounds a position or a velocity by.
+    rounding: f64,
+    /// How many of the particles one step may put in other slots.
+    may_move: usize,
 }
 
 pub(super) fn samples(world: &World) -> Result<Vec<Sample>> {
     let sample = |system: &crate::sim::System| {
-        let span = system.span()?;
-        let (mut particles, mut end) = (Vec::new(), 0);
-        for start in [0, span / 2, span.saturating_sub(STRETCH)] {
-            let places = start.max(end)..(start + STRETCH).min(span).max(end);
-            end = places.end;
-            particles.extend(system.particles_at(places)?);
-        }
-        let System { draw, force, .. } = system.keys();
+        let (span, particles) = (system.span()?, system.sample(SAMPLED)?);
+        let System { draw, force, compact, .. } = system.keys();
+        let step = |it: &Compact| {
+            Vec3::from(it.size).max_element().max(2.0 * it.max_speed) / 2f32.powi(20)
+        };
         let attractor = match force.first() {
             Some(Force::Attractor(attractor)) => attractor.clone(),
             _ => Attractor { strength: 0.0, ..Attractor::default() },
@@ -38,7 +40,17 @@ pub(super) fn samples(world: &World) -> Result<Vec<Sample>> {
         let each = system.storage().settings().appearance.mean_size().powi(2)
             * draw.coverage()
             * draw.intensity;
-        Ok(Sample { brightness: each * span as f32 / particles.len() as f32, particles, attractor })
+        Ok(Sample {
+            brightness: each * span as f32 / particles.len() as f32,
+            rounding: compact.as_ref().map_or(0.0, step).into(),
+            may_move: if system.keys().reorders() {
+                particles.len() / REORDERED_PARTS as usize + 2
+            } else {
+                0
+            },
+            particles,
+            attractor,
+        })
     };
     world.simulation().systems().map(sample).collect()
 }
@@ -47,6 +59,7 @@ pub(super) fn samples(world: &World) -> Result<Vec<Sample>> {
 pub(super) fn step_fault(
     attractor: &Attractor,
     dt: f64,
+    rounding: f64,
     before: [Vec3; 2],
     after: [Vec3; 2],
 ) -> Option<String> {
@@ -56,7 +69,7 @@ pub(super) fn step_fault(
     let pull = offset * f64::from(attractor.strength) / softened.powf(1.5);
     let expected = [position + (velocity + pull * (dt / 2.0)) * dt, velocity + pull * dt];
     let is_near = |(right, found): (DVec3, Vec3)| {
-        right.distance(found.as_dvec3()) <= 4e-6 * (1.0 + right.length())
+        right.distance(found.as_dvec3()) <= rounding + 4e-6 * (1.0 + right.length())
     };
     let is_right = expected.into_iter().zip(after).all(is_near);
     (!is_right).then(|| format!("a step from {before:?} gave {after:?} and not {expected:?}"))
@@ -69,8 +82,10 @@ pub(super) fn steps_fault(dt: f64, before: &[Sample], after: &[Sample]) -> Optio
         if before.particles.len() != after.particles.len() {
             return Some("particles were lost".into());
         }
-        let mut pairs = before.particles.iter().zip(&after.particles);
-        pairs.find_map(|(from, to)| step_fault(&before.attractor, dt, state(from), state(to)))
+        let pairs = before.particles.iter().zip(&after.particles);
+        let fault =
+            |(from, to)| step_fault(&before.attractor, dt, before.rounding, state(from), state(to));
+        pairs.filter_map(fault).nth(before.may_move)
     })
 }
 
@@ -137,7 +152,7 @@ mod tests {
         // The middle of the step is 2 from the attractor, where the pull is 1.
         let before = [vec3(2.0, -0.05, 0.0), Vec3::Y];
         let velocity = vec3(-0.1, 1.0, 0.0);
-        let fault = |position| step_fault(&attractor, 0.1, before, [position, velocity]);
+        let fault = |position| step_fault(&attractor, 0.1, 0.0, before, [position, velocity]);
         assert_eq!(fault(vec3(1.995, 0.05, 0.0)), None);
         for position in [before[0], vec3(2.0, 0.05, 0.0), vec3(1.99, 0.05, 0.0), Vec3::NAN] {
             assert!(fault(position).is_some(), "{position}");

@@ -47,7 +47,7 @@ pub(super) fn step_ms(
     let before = ends(&arrays, count)?;
     step()?;
     let mut pairs = before.into_iter().zip(ends(&arrays, count)?);
-    match pairs.find_map(|(from, to)| step_fault(&sample.attractor, dt, from, to)) {
+    match pairs.find_map(|(from, to)| step_fault(&sample.attractor, dt, 0.0, from, to)) {
         Some(fault) => Err(wrong(interop, "the compute shader", fault)),
         None => Ok(Some(ms)),
     }

@@ -9,6 +9,7 @@ use super::{Options, wrong};
 use crate::gl::Format;
 use crate::interop::{Interop, Rasterizer};
 use crate::render::{Destination, Encoding, Output, PointMethod};
+use crate::scene::Compact;
 use crate::{Camera, Offscreen, PixelFormat, Result, Scene, World};
 
 /// The particles of the scene as it is built in.
@@ -28,7 +29,28 @@ pub(super) struct Galaxy<'a> {
 
 impl<'a> Galaxy<'a> {
     pub fn new(interop: &'a Interop, count: u64, options: &'a Options) -> Result<Self> {
+        Self::of(Scene::built_in("galaxy")?, interop, count, options)
+    }
+
+    /// With compact storage, in bounds that no star reaches.
+    pub fn compact(
+        interop: &'a Interop,
+        count: u64,
+        reorder: bool,
+        options: &'a Options,
+    ) -> Result<Self> {
         let mut scene = Scene::built_in("galaxy")?;
+        let compact = Compact { center: [0.0; 3], size: [26.0; 3], max_speed: 6.0, reorder };
+        scene.system.iter_mut().for_each(|system| system.compact = Some(compact.clone()));
+        Self::of(scene, interop, count, options)
+    }
+
+    fn of(
+        mut scene: Scene,
+        interop: &'a Interop,
+        count: u64,
+        options: &'a Options,
+    ) -> Result<Self> {
         scene.scale_counts(count as f64 / FULL_COUNT as f64)?;
         let picture = Offscreen::new(interop, options.size, 1)?;
         Ok(Self { world: World::new(interop, &scene)?, picture, interop, options })

@@ -19,6 +19,7 @@ const SMALL_COUNT: u64 = 1 << 20;
 const INSTANCES: u64 = 2000;
 /// No count is tried whose particles would take longer than this in a frame.
 const LONGEST_MS: f64 = 150.0;
+const LATER: u32 = 10;
 /// A point's position and velocity, which a step reads and writes.
 const POINT_BYTES: u64 = 24;
 
@@ -31,6 +32,8 @@ pub struct SuiteReport {
     size: [u32; 2],
     ceilings: Ceilings,
     points: Vec<Row>,
+    /// For the last of those counts.
+    compact: CompactFrames,
     /// The count that the rest is for.
     particles: u64,
     frame_ms: f64,
@@ -53,6 +56,14 @@ struct Row {
     splat_share: f64,
     /// With the hand-over.
     develop_ms: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct CompactFrames {
+    particles: u64,
+    frame_ms: f64,
+    /// With `reorder`: at the start, and [`LATER`] times the timed frames on, since order decays.
+    reordered_frame_ms: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -95,6 +106,11 @@ pub fn suite(scale: f64, options: &Options) -> Result<SuiteReport> {
         renderer: interop.gl().renderer().into(),
         size: options.size,
         ceilings,
+        compact: compact_frames(
+            interop,
+            points.last().map_or(particles, |row| row.particles),
+            options,
+        )?,
         points,
         particles,
         frame_ms,
@@ -141,6 +157,16 @@ fn climb(interop: &Interop, counts: &[u64], least: u64, options: &Options) -> Re
     Ok(rows)
 }
 
+fn compact_frames(interop: &Interop, particles: u64, options: &Options) -> Result<CompactFrames> {
+    log::info!("timing {particles} compact points");
+    let frame_ms = Galaxy::compact(interop, particles, false, options)?.frame_ms(options.frames)?;
+    let mut galaxy = Galaxy::compact(interop, particles, true, options)?;
+    let at_start = galaxy.frame_ms(options.frames)?;
+    galaxy.world.step_to(galaxy.world.frame().max((LATER * options.frames).into()))?;
+    let reordered_frame_ms = [at_start, galaxy.frame_ms(options.frames)?];
+    Ok(CompactFrames { particles, frame_ms, reordered_frame_ms })
+}
+
 fn baselines(interop: &Interop, particles: u64, options: &Options) -> Result<Baselines> {
     log::info!("timing the baselines");
     let (galaxy, runs) = (Galaxy::new(interop, particles, options)?, options.side_frames());
@@ -179,6 +205,12 @@ impl fmt::Display for SuiteReport {
                 "{particles:10} {frame_ms:10.3} {rate:9.1} {advance_ms:12.3} {copy:7.0}% {splat_ms:10.3} {adds:7.0}% {develop_ms:12.3}"
             )?;
         }
+        let CompactFrames { particles, frame_ms, reordered_frame_ms: [first, later] } =
+            self.compact;
+        writeln!(
+            f,
+            "\n{particles} compact points: {frame_ms:.3} ms; reordered {first:.3} ms, and later {later:.3} ms"
+        )?;
         writeln!(f, "\nwith {} points:", self.particles)?;
         let mut line = |name: &str, ms: f64, (own_ms, own): (f64, &str)| {
             writeln!(f, "  {name:34} {ms:9.3} ms, {:5.2} times the {own}", ms / own_ms)

@@ -71,6 +71,8 @@ fn obstacle_to_instancing(
             "emit.space",
             "in a loaded effect, local and attached particles follow their instance and not a `path`; use `World::move_to`",
         ))
+    } else if system.compact.is_some() {
+        Some(("compact", "its box would not follow an instance; remove it from a loaded effect"))
     } else if system.target.path.is_some() {
         Some((
             "target.path",

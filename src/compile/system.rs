@@ -13,7 +13,7 @@ use super::structs::{Clock, Record, Ring, Settings};
 use super::tables::Tables;
 use super::variant::Variant;
 use super::vertices::{self, HistoryRing};
-use super::{appearance, colliders, custom, forces, motion};
+use super::{appearance, colliders, compact, custom, forces, motion};
 use crate::Result;
 use crate::scene::{Animate, Assets, Coupling, Interaction, System, Track};
 
@@ -142,7 +142,11 @@ impl CompiledSystem {
     /// The bytes of device memory for the particles and their files.
     pub fn bytes(&self) -> u64 {
         let particles = self.parameters.capacity.saturating_mul(4 * self.structure.arrays as u64);
-        particles.saturating_add(self.parameters.tables.bytes())
+        // A part's copy, its keys and offsets, and the sorter's copy of those.
+        let part = self.parameters.capacity / u64::from(compact::REORDERED_PARTS);
+        let reordering =
+            if self.keys.reorders() { part * 4 * (self.structure.arrays as u64 + 4) } else { 0 };
+        particles.saturating_add(reordering).saturating_add(self.parameters.tables.bytes())
     }
 }
 
@@ -220,8 +224,7 @@ fn describe_storage(
         || emit.from.is_some()
         || !events.is_empty();
 
-    let mut arrays =
-        ["x", "y", "z", "vx", "vy", "vz"].map(|name| ("float", name.to_owned())).to_vec();
+    let mut arrays = compact::describe(system, variant);
     if stores_age {
         arrays.extend([("uint", "birth_step".into()), ("float", "first_age".into())]);
     }
@@ -292,6 +295,7 @@ fn add_kernels(graph: &EmitterGraph, index: usize, hierarchy: Hierarchy, variant
         ("kernels/particle/inspect.cl", true),
         ("kernels/particle/list_events.cl", !graph.reported_events(index).is_empty()),
         ("kernels/particle/export_poses.cl", hierarchy.exports_poses),
+        ("kernels/particle/reorder.cl", system.reorders()),
         ("kernels/particle/sub_emitter.cl", system.emit.from.is_some()),
         ("kernels/particle/instances.cl", graph.most_instances.is_some()),
     ];

@@ -65,7 +65,7 @@ pub use schema::schema;
 #[cfg(feature = "panel")]
 pub(crate) use schema::tidy;
 pub use shape::*;
-pub use system::System;
+pub use system::{Compact, System};
 pub(crate) use values::MAX_KEYS;
 pub use values::{Between, Color, Curve, Gradient, Numbers};
 pub use view::*;
@@ -319,6 +319,7 @@ impl Scene {
         }
         system::nbody::rules(self)?;
         parent::rules(self)?;
+        system::compact::rules(self)?;
         animate::rules(self)
     }
 

@@ -1,9 +1,12 @@
 //! `[[system]]`: one kind of particle.
 
+pub(super) mod compact;
 mod fluid;
 pub(super) mod nbody;
 
 use std::path::PathBuf;
+
+pub use compact::Compact;
 
 use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, at_most, has_direction, require};
 use super::table::table;
@@ -21,6 +24,8 @@ table! {
         capacity: Option<u64> = None => POSITIVE,
         /// Keeps its counts under `--scale`, as for a few rockets. Its sub-emitters are scaled in its place.
         keep_count: bool = false,
+        /// Stores particles in two thirds of the memory, at a lower precision.
+        compact: Option<Compact> = None,
         /// When and how particles are born.
         emit: Emit = Emit::default(),
         /// What accelerates them.

@@ -8,6 +8,7 @@ mod history;
 mod instance_buffer;
 mod instances;
 mod memory;
+mod reorder;
 mod reports;
 mod snapshot;
 mod solvers;

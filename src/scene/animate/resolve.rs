@@ -86,7 +86,7 @@ fn obstacle(path: &[&str], table: &Value, value: &Value) -> Option<&'static str>
         ["system", _, "collider", _, "color"] if value.is_null() => {
             "give the collider a `color` first"
         }
-        ["system", _, "capacity" | "plane" | "attributes", ..]
+        ["system", _, "capacity" | "compact" | "plane" | "attributes", ..]
         | ["system", _, "emit", "from", ..]
         | ["system", _, "draw", "trail", "seconds" | "segments"]
         | ["system", _, "draw", "flipbook", "columns" | "rows"] => FIXED,

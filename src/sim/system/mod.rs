@@ -13,6 +13,7 @@ use super::events::{EventList, ParentOutput, PoseExport, SubEmitter};
 use super::history::History;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::Instances;
+use super::reorder::Reorderer;
 use super::reports::Reporter;
 use super::snapshot::State;
 use super::solvers::Solver;
@@ -36,6 +37,7 @@ pub(crate) struct System {
     spawner: Spawner,
     history: Option<History>,
     pose_export: Option<PoseExport>,
+    reorderer: Option<Reorderer>,
     /// As the next step will have them.
     settings: Settings,
     /// Before a program has moved any.
@@ -79,6 +81,10 @@ impl System {
             compiled_forces: parameters.settings.forces,
             collider_offsets: vec![ColliderOffset::default(); keys.collider.len()],
             pose_export: exports_poses.then(|| PoseExport::new(program, capacity)).transpose()?,
+            reorderer: keys
+                .reorders()
+                .then(|| Reorderer::new(program, capacity, structure.arrays))
+                .transpose()?,
             moved_target: None,
             pointer_births: None,
             defers_advance: is_points && !structure.can_die && !is_cpu,
@@ -200,6 +206,9 @@ impl System {
     pub(super) fn advance(&mut self, step: i64, solver: Option<&mut dyn Solver>) -> Result<()> {
         let Self { storage, spawner, keys, .. } = self;
         if step > self.structure.first_step || keys.emit.from.is_some() || spawner.is_instanced() {
+            if let Some(reorderer) = &mut self.reorderer {
+                reorderer.before_advance(storage, step - self.structure.first_step)?;
+            }
             match solver {
                 Some(solver) => {
                     solver.before_advance(storage)?;

@@ -1,7 +1,5 @@
 //! What the host asks the device about a system. Each answer waits for the device.
 
-use std::ops::Range;
-
 use super::System;
 use crate::cl::Buffer;
 use crate::compile::{Record, Ring};
@@ -51,17 +49,21 @@ impl System {
 
     /// The live particles, oldest first.
     pub fn particles(&self) -> Result<Vec<Particle>> {
-        self.particles_at(0..self.span()?)
+        self.sample(usize::MAX)
     }
 
-    /// Those of them at some `offsets` within the [`span`](Self::span).
-    pub fn particles_at(&self, offsets: Range<usize>) -> Result<Vec<Particle>> {
-        let (storage, kernel) = (&self.storage, self.program.kernel("inspect")?);
-        let records = Buffer::<Record>::new(&storage.context, offsets.len().min(CHUNK))?;
+    /// The same from at `most` so many slots, which are spread evenly over the [`span`](Self::span).
+    pub fn sample(&self, most: usize) -> Result<Vec<Particle>> {
+        let (storage, kernel, span) =
+            (&self.storage, self.program.kernel("inspect")?, self.span()?);
+        let stride = span.div_ceil(most).max(1);
+        let slots = span.div_ceil(stride);
+        let records = Buffer::<Record>::new(&storage.context, slots.min(CHUNK))?;
         let mut particles = Vec::new();
-        for first in offsets.clone().step_by(CHUNK) {
-            let count = CHUNK.min(offsets.end - first) as u32;
-            storage.run(&kernel, count, &[&(first as u32), &count, &records])?;
+        for done in (0..slots).step_by(CHUNK) {
+            let [first, stride, count] =
+                [done * stride, stride, CHUNK.min(slots - done)].map(|it| it as u32);
+            storage.run(&kernel, count, &[&first, &stride, &count, &records])?;
             for record in storage.context.queue().read(&records, 0..count as usize)? {
                 let Record { id, position, velocity, mass, age, color, is_alive } = record;
                 if is_alive != 0 {
