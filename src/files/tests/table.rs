@@ -57,6 +57,7 @@ fn every_dialect_gives_the_same_positions() {
 fn every_role_is_read() {
     let cloud = load("a.csv", "ID,x,y,vx,M,mass,age,R,G,B\n7,1,2,3,-9,4,5,255,128,0").unwrap();
     let expected = PointCloud {
+        gaussians: None,
         positions: vec![DVec3::new(1.0, 2.0, 0.0)],
         velocities: Some(vec![Vec3::new(3.0, 0.0, 0.0)]),
         masses: Some(vec![4.0]),
