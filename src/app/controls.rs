@@ -22,22 +22,27 @@ pub(super) enum Tool {
     Emit,
 }
 
-#[derive(Default)]
 pub(super) struct Controls {
     pub tool: Tool,
+    /// The part of the window that shows the scene, in pixels from its top left. It is never empty.
+    pub view_corner: Vec2,
+    pub view_size: Vec2,
     pointer: Option<Vec2>,
     held: Option<MouseButton>,
     shift: bool,
 }
 
+impl Default for Controls {
+    fn default() -> Self {
+        let (tool, view_corner, view_size) = (Tool::Orbit, Vec2::ZERO, Vec2::ONE);
+        Self { tool, view_corner, view_size, pointer: None, held: None, shift: false }
+    }
+}
+
 impl Controls {
-    /// The camera after `event`, if that moves it. `height` is the window's, in pixels.
-    pub fn moved(
-        &mut self,
-        event: &WindowEvent,
-        mut camera: Camera,
-        height: f32,
-    ) -> Option<Camera> {
+    /// The camera after `event`, if that moves it.
+    pub fn moved(&mut self, event: &WindowEvent, mut camera: Camera) -> Option<Camera> {
+        let height = self.view_size.y;
         match *event {
             WindowEvent::CursorMoved { position, .. } => {
                 let pointer = Vec2::new(position.x as f32, position.y as f32);
@@ -67,9 +72,10 @@ impl Controls {
     }
 
     /// While a tool is in use: where it is, on the plane through the camera's target that faces the
-    /// camera, and the frame's height there. `size` is the window's, in pixels.
-    pub fn tool_target(&self, world: &World, size: Vec2) -> Option<(Vec3, f32)> {
-        let pointer = self.pointer.filter(|_| self.is_using_tool() && size.min_element() > 0.0)?;
+    /// camera, and the frame's height there.
+    pub fn tool_target(&self, world: &World) -> Option<(Vec3, f32)> {
+        let pointer = self.pointer.filter(|_| self.is_using_tool())? - self.view_corner;
+        let size = self.view_size;
         let at = |heights: Vec2| {
             let mut camera = world.camera(size.x / size.y);
             camera.pan(heights);

@@ -26,10 +26,16 @@ pub(super) enum Goal {
     Adapt,
 }
 
+/// The contents of a job's files.
+pub(super) enum Files {
+    Known(Arc<[Assets]>),
+    /// To be read, but for those that have not changed since this earlier version of the scene.
+    Reread(Arc<[Assets]>),
+}
+
 pub(super) struct Job {
     pub scene: Scene,
-    /// The contents of its files, where they are known.
-    pub assets: Option<Arc<[Assets]>>,
+    pub files: Files,
     pub goal: Goal,
     /// The window's, in pixels.
     pub size: [u32; 2],
@@ -47,9 +53,12 @@ pub(super) type JobResult = (Result<Loaded>, Watch);
 impl Job {
     /// The particles are made in `context`, and any warm-up runs on `headless`.
     fn run(self, context: &cl::Context, headless: Option<&Interop>) -> JobResult {
-        let Self { mut scene, assets, goal, size } = self;
+        let Self { mut scene, files, goal, size } = self;
         Watch::record(|| {
-            let assets = assets.map_or_else(|| scene.load_assets().map(Arc::from), Ok)?;
+            let assets = match files {
+                Files::Known(assets) => assets,
+                Files::Reread(earlier) => scene.reload_assets(&earlier)?.into(),
+            };
             if let Some(headless) = headless {
                 let mut warm_up = WarmUp::new(headless, &scene, &assets, size)?;
                 if goal == Goal::Adapt {

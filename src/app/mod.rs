@@ -12,13 +12,17 @@
 //! | F, F11 | full screen |
 //! | Tab, H | show the panel or the help, with the `panel` feature |
 //! | Escape, Q | quit |
+#![cfg_attr(not(feature = "panel"), allow(dead_code))]
 
 mod controls;
+mod input_queue;
 mod loader;
 mod pace;
 #[cfg_attr(not(feature = "panel"), path = "no_panel.rs")]
 mod panel;
 mod player;
+mod playhead;
+mod preview;
 mod session;
 mod viewer;
 mod warm_up;
@@ -43,6 +47,8 @@ pub struct Options {
     pub adapt: bool,
     /// Starts with the panel shown, and loads the scene behind it. It needs the `panel` feature.
     pub panel: bool,
+    /// Starts in the editor, as with `panel`. A [`Scene::default`] opens as a new, empty effect.
+    pub editor: bool,
     /// Lets quitting end the process, with status 0, in place of waiting for work in progress.
     // Public only for the program, and free to change in any release.
     #[doc(hidden)]

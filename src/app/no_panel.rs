@@ -2,33 +2,49 @@
 
 use std::time::Instant;
 
+use glam::UVec2;
 use winit::event::WindowEvent;
 
+use super::Options;
 use super::player::Player;
 use super::session::Session;
-use crate::Result;
 use crate::platform::Window;
+use crate::{Renderer, Result};
 
-pub(super) struct Panel;
+pub(super) struct Panel {
+    has_quit: bool,
+}
 
 impl Panel {
-    pub fn new(_: &Window, _is_shown: bool) -> Result<Self> {
-        Ok(Self)
+    pub fn new(_: &Window, _: &mut Player, _: &Options) -> Result<Self> {
+        Ok(Self { has_quit: false })
     }
 
     pub fn takes(&mut self, _: &Window, _: &mut Player, _: &WindowEvent) -> bool {
         false
     }
 
-    pub fn may_discard(&mut self, _: &Session) -> bool {
-        true
+    pub fn quit(&mut self, _: &mut Player) {
+        self.has_quit = true;
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
     }
 
     pub fn has_unsaved_work(&self, _: &Session) -> bool {
         false
     }
 
-    pub fn wants_keys(&self) -> bool {
+    pub fn is_active(&self) -> bool {
+        false
+    }
+
+    pub fn is_typing(&self) -> bool {
+        false
+    }
+
+    pub fn takes_quit_keys(&self) -> bool {
         false
     }
 
@@ -42,18 +58,22 @@ impl Panel {
         None
     }
 
-    pub fn has_frozen_frame(&self) -> bool {
-        false
-    }
-
-    pub fn begin_frame(&mut self, _is_suspended: bool) {}
+    pub fn begin_frame(&mut self) {}
 
     pub fn after_steps(&mut self, _: &Window, _: &Player) -> Result<()> {
         Ok(())
     }
 
-    pub fn draw(&mut self, _: &Window, _: &mut Player, _has_moved: bool) -> Result<()> {
-        Ok(())
+    pub fn draw(
+        &mut self,
+        window: &Window,
+        player: &mut Player,
+        renderer: &mut Renderer,
+        _has_moved: bool,
+    ) -> Result<()> {
+        let size: [u32; 2] = window.winit().inner_size().into();
+        player.controls.view_size = UVec2::from(size).as_vec2();
+        renderer.draw(&mut player.session.world, size)
     }
 
     pub fn end_frame(&mut self, _has_moved: bool) {}

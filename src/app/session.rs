@@ -1,13 +1,13 @@
 //! The scene in the window: follows its files, and keeps the last good version running.
-#![cfg_attr(not(feature = "panel"), allow(dead_code))]
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Options;
-use super::loader::{Goal, Job, JobResult, Loaded, Loader};
-use crate::cl::DeviceKind;
+use super::loader::{Files, Goal, Job, JobResult, Loaded, Loader};
+use super::preview::{Preview, moves_alike};
+use crate::cl::{DeviceInfo, DeviceKind};
 use crate::interop::Interop;
 use crate::scene::Assets;
 use crate::watch::Watch;
@@ -41,6 +41,19 @@ pub(super) struct Session {
     pub draft: Scene,
     /// The draft as it was read, before the panel's edits.
     pub saved: Scene,
+    /// What another program has saved while the draft had unsaved edits, until the user chooses.
+    pub conflict: Option<Scene>,
+    preview: Preview,
+    /// Counts the scenes that were opened.
+    pub opened: u64,
+    /// Counts the times that the particles were set on another course.
+    pub run: u64,
+    /// Counts the changes to the world's scene.
+    pub revision: u64,
+    /// Whether the world is as a new one would be after as many steps.
+    pub is_exact: bool,
+    /// Whether a world that is not exact should be replaced.
+    pub wants_exact: bool,
     /// Multiplies particle counts.
     pub scale: f64,
     /// Whether the scale was lowered to suit the device.
@@ -76,9 +89,16 @@ impl Session {
             world: World::new(interop, &Scene::default())?,
             draft: Scene::default(),
             saved: Scene::default(),
+            conflict: None,
+            preview: Preview::default(),
+            opened: 0,
+            run: 0,
+            revision: 0,
+            is_exact: true,
+            wants_exact: false,
             scale: 1.0,
             is_lowered: false,
-            is_starting: !options.panel,
+            is_starting: !(options.panel || options.editor),
             camera: None,
             replaced_at: None,
             running: None,
@@ -103,6 +123,8 @@ impl Session {
     pub fn open(&mut self, mut scene: Scene, adapt: bool) {
         self.scale = std::mem::replace(&mut scene.scale, 1.0);
         self.draft = scene;
+        self.opened += 1;
+        self.preview = Preview { backdrop: self.preview.backdrop, ..Preview::default() };
         self.mark_saved();
         self.failed_reload = None;
         self.reload = Some(if adapt { Reload::OpenAdapted } else { Reload::Open });
@@ -117,25 +139,53 @@ impl Session {
     /// Notes that the draft is what its file holds, and follows that file.
     pub fn mark_saved(&mut self) {
         self.saved = self.draft.clone();
-        self.file.clone_from(&self.draft.origin().file);
+        self.file.clone_from(&self.draft.source().file);
         self.file_watch = self.file.as_deref().map(Watch::stale).unwrap_or_default();
-        self.text_error = None;
+        (self.text_error, self.conflict) = (None, None);
     }
 
-    /// Takes a new version of the scene. `same_files` promises that they would be read as before.
-    pub fn edit(&mut self, scene: Scene, same_files: bool) {
-        self.draft = scene;
-        let is_current =
-            self.busy.is_none() && self.reload.is_none() && self.failed_reload.is_none();
-        let running = self.running.as_ref().filter(|_| same_files && is_current);
-        if let Some(assets) = running.map(|(_, assets)| assets.clone()) {
-            let scene = self.scaled();
-            if matches!(self.world.update_with(&scene, &assets), Ok(true)) {
-                self.running = Some((scene, assets));
-                return;
-            }
+    /// Whether the draft has unsaved changes.
+    pub fn is_edited(&self) -> bool {
+        self.draft.source().text != self.saved.source().text
+    }
+
+    /// Takes the file of a `conflict` as the draft, or else leaves the draft to be saved over it.
+    pub fn resolve_conflict(&mut self, takes_file: bool) {
+        let Some(conflict) = self.conflict.take() else { return };
+        self.saved = conflict.clone();
+        if takes_file {
+            self.edit(conflict);
         }
+    }
+
+    pub fn preview(&self) -> &Preview {
+        &self.preview
+    }
+
+    pub fn set_preview(&mut self, preview: Preview) {
+        if preview != self.preview {
+            self.preview = preview;
+            self.require(Reload::Update);
+        }
+    }
+
+    pub fn device(&self) -> &DeviceInfo {
+        self.interop.cl().device().info()
+    }
+
+    /// Takes a new version of the scene.
+    pub fn edit(&mut self, scene: Scene) {
+        self.draft = scene;
         self.require(Reload::Update);
+    }
+
+    fn update_world(&mut self, scene: &Scene, assets: &Arc<[Assets]>) -> Result<bool> {
+        let is_taken = self.world.update_with(scene, assets)?;
+        self.revision += u64::from(is_taken);
+        if is_taken && !self.running.as_ref().is_some_and(|(old, _)| moves_alike(old, scene)) {
+            (self.run, self.is_exact) = (self.run + 1, false);
+        }
+        Ok(is_taken)
     }
 
     pub fn restart(&mut self) {
@@ -155,13 +205,18 @@ impl Session {
 
     /// The built-in name, or the file's without its folder and extension.
     pub fn name(&self) -> String {
-        let name = Path::new(&self.draft.origin().name);
+        let name = Path::new(&self.draft.source().name);
         name.file_stem().map_or("scene".into(), |stem| stem.to_string_lossy().into())
     }
 
     /// Why the world is not what the files say.
     pub fn error(&self) -> Option<&str> {
         self.text_error.as_deref().or(self.load_error.as_deref())
+    }
+
+    /// Whether the world runs the draft.
+    pub fn is_current(&self) -> bool {
+        self.busy.is_none() && self.reload.is_none() && self.failed_reload.is_none()
     }
 
     /// Since when the loader has been at work.
@@ -172,7 +227,7 @@ impl Session {
     /// Whether the world should leave the device alone: while the loader times it, and while a
     /// CPU driver compiles, which holds up every launch.
     pub fn is_suspended(&self) -> bool {
-        let is_cpu = self.interop.cl().device().info().kind == DeviceKind::Cpu;
+        let is_cpu = self.device().kind == DeviceKind::Cpu;
         let least = if is_cpu { Reload::Rebuild } else { Reload::Open };
         self.running.is_none() || self.busy.as_ref().is_some_and(|busy| busy.reload >= Some(least))
     }
@@ -206,6 +261,10 @@ impl Session {
                     return Err(error);
                 }
                 self.failed_reload = reload.or(self.failed_reload);
+                // The restart would be tried for ever.
+                if reload.is_none() && self.wants_exact {
+                    (self.running, self.failed_reload) = (None, Some(Reload::Rebuild));
+                }
                 self.load_error = Some(reported(&error));
             }
             has_update = true;
@@ -225,7 +284,7 @@ impl Session {
     /// Returns whether anything came of it.
     fn read_file(&mut self) -> bool {
         let Some(file) = self.file.clone() else { return false };
-        let before = self.saved.origin();
+        let before = self.saved.source();
         let is_same_file = before.file.as_ref() == Some(&file);
         let overrides = if is_same_file { &before.overrides[..] } else { &[] };
         let (scene, watch) = Watch::record(|| Scene::read_file(&file, overrides));
@@ -233,25 +292,33 @@ impl Session {
         let had_error = self.text_error.take().is_some();
         match scene {
             Ok(scene) if !is_same_file => self.open(scene, false),
-            Ok(scene) if scene.origin().text == before.text => return had_error,
+            Ok(scene) if scene.source().text == before.text => {
+                return had_error | self.conflict.take().is_some();
+            }
+            Ok(scene) if self.is_edited() && scene.source().text != self.draft.source().text => {
+                self.conflict = Some(scene);
+            }
             Ok(scene) => {
                 log::info!("reloading {}", file.display());
-                self.saved = scene.clone();
-                self.edit(scene, false);
+                (self.saved, self.conflict) = (scene.clone(), None);
+                self.edit(scene);
             }
             Err(error) => self.text_error = Some(reported(&error)),
         }
         true
     }
 
+    /// The draft as the world runs it.
     fn scaled(&self) -> Scene {
         let mut scene = self.draft.clone();
         scene.scale = self.scale;
+        self.preview.apply(&mut scene);
         scene
     }
 
     fn job(&self, goal: Goal, size: [u32; 2]) -> Job {
-        Job { scene: self.scaled(), assets: None, goal, size }
+        let earlier = self.running.as_ref().map(|(_, assets)| assets.clone());
+        Job { scene: self.scaled(), files: Files::Reread(earlier.unwrap_or_default()), goal, size }
     }
 
     fn start_next(&mut self, size: [u32; 2]) -> Result<bool> {
@@ -260,7 +327,11 @@ impl Session {
         {
             self.require(failed);
         }
-        let reload = self.reload.take();
+        // This goes ahead of new values, or the frame would stand still for as long as a drag lasts.
+        let is_restart_due =
+            self.wants_exact && !self.is_exact && self.reload <= Some(Reload::Update);
+        let reload = self.reload.take_if(|_| !is_restart_due || self.running.is_none());
+        self.wants_restart |= is_restart_due && reload.is_none();
         let job = match (reload, &self.running) {
             (Some(Reload::Update), _) => self.job(Goal::Read, size),
             (Some(Reload::OpenAdapted), _) => self.job(Goal::Adapt, size),
@@ -269,7 +340,7 @@ impl Session {
             (Some(Reload::Rebuild | Reload::Open), _) => self.job(Goal::WarmUp, size),
             (None, Some((scene, assets))) if std::mem::take(&mut self.wants_restart) => Job {
                 scene: scene.clone(),
-                assets: Some(assets.clone()),
+                files: Files::Known(assets.clone()),
                 goal: Goal::Prepare,
                 size,
             },
@@ -279,10 +350,11 @@ impl Session {
     }
 
     fn start(&mut self, reload: Option<Reload>, job: Job) -> Result<()> {
-        let memory = self.interop.cl().device().info().global_memory;
+        let memory = self.device().global_memory;
         // The device would not hold two worlds of this size.
         if job.goal > Goal::Read && self.world.particle_bytes() > memory / 5 * 2 {
             self.world = World::new(&self.interop, &Scene::default())?;
+            (self.run, self.is_exact) = (self.run + 1, false);
         }
         self.busy = Some(Busy { reload, since: Instant::now() });
         self.loader.start(job);
@@ -308,10 +380,11 @@ impl Session {
         if let Some(prepared) = prepared {
             let world = prepared.into_world(&self.interop, &scene, &assets)?;
             let before = std::mem::replace(&mut self.world, world);
+            (self.run, self.revision, self.is_exact) = (self.run + 1, self.revision + 1, true);
             self.replaced_at = (reload == Some(Reload::Rebuild)).then(|| before.frame());
             self.set_camera(self.camera.filter(|_| reload < Some(Reload::Open)));
-        } else if !self.world.update_with(&scene, &assets)? {
-            let job = Job { scene, assets: Some(assets), goal: Goal::WarmUp, size };
+        } else if !self.update_world(&scene, &assets)? {
+            let job = Job { scene, files: Files::Known(assets), goal: Goal::WarmUp, size };
             return self.start(Some(Reload::Rebuild), job);
         }
         if reload >= Some(Reload::Open) {

@@ -8,6 +8,7 @@ use winit::keyboard::{Key, NamedKey};
 
 use super::Options;
 use super::controls::{Tool, toggle_fullscreen};
+use super::input_queue::InputQueue;
 use super::panel::Panel;
 use super::player::{Player, TimeStep};
 use super::session::Session;
@@ -24,6 +25,7 @@ pub(super) struct Viewer {
     panel: Panel,
     player: Player,
     renderer: Renderer,
+    input: InputQueue,
     last_frame: Instant,
     frames_left: Option<u64>,
     title: String,
@@ -39,27 +41,23 @@ impl WindowApp for Viewer {
     }
 
     fn handle(&mut self, event: &WindowEvent) -> Result<()> {
-        if self.panel.takes(&self.screen.window, &mut self.player, event) {
-            return Ok(());
+        if InputQueue::is_input(event) {
+            self.input.push(event.clone());
+        } else {
+            self.dispatch(event)?;
         }
-        match event {
-            WindowEvent::CloseRequested => self.quit(),
-            WindowEvent::RedrawRequested => return self.frame(),
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key, state: ElementState::Pressed, repeat, .. },
-                is_synthetic: false,
-                ..
-            } if !repeat || *logical_key == "." => self.press(logical_key),
-            _ => {
-                let [width, height] = self.screen.size().map(|side| side.max(1) as f32);
-                let Player { session, controls, .. } = &mut self.player;
-                let camera = session.world.camera(width / height);
-                if let Some(camera) = controls.moved(event, camera, height) {
-                    session.set_camera(Some(camera));
-                    self.screen.request_frame();
-                }
+        loop {
+            if !self.panel.is_active() {
+                self.input.mark_seen();
             }
+            let Some(event) = self.input.pop(self.panel.is_typing()) else { break };
+            self.dispatch(&event)?;
         }
+        if !self.input.is_empty() {
+            self.screen.request_frame();
+        }
+        self.has_quit |= self.panel.has_quit();
+        self.screen.is_closed |= self.has_quit;
         Ok(())
     }
 
@@ -85,7 +83,10 @@ impl WindowApp for Viewer {
     fn forced_quit(&self) -> ForcedQuit {
         if !self.may_exit || self.panel.has_unsaved_work(&self.player.session) {
             ForcedQuit::Never
-        } else if self.panel.wants_keys() || self.screen.window.winit().fullscreen().is_some() {
+        } else if self.panel.takes_quit_keys()
+            || self.player.playhead.is_some()
+            || self.screen.window.winit().fullscreen().is_some()
+        {
             ForcedQuit::OnClose
         } else {
             ForcedQuit::OnCloseOrKey
@@ -97,9 +98,11 @@ impl Viewer {
     pub fn new(screen: Screen, scene: Scene, options: &Options) -> Result<Self> {
         let interop = screen.window.interop();
         log::info!("{interop}");
+        let mut player = Player::new(Session::new(interop, scene, options)?);
         Ok(Self {
-            player: Player::new(Session::new(interop, scene, options)?),
-            panel: Panel::new(&screen.window, options.panel)?,
+            panel: Panel::new(&screen.window, &mut player, options)?,
+            player,
+            input: InputQueue::default(),
             renderer: Renderer::new(interop)?,
             last_frame: Instant::now(),
             frames_left: options.frames,
@@ -111,10 +114,33 @@ impl Viewer {
         })
     }
 
+    fn dispatch(&mut self, event: &WindowEvent) -> Result<()> {
+        if self.panel.takes(&self.screen.window, &mut self.player, event) {
+            return Ok(());
+        }
+        match event {
+            WindowEvent::CloseRequested => self.quit(),
+            WindowEvent::RedrawRequested => return self.frame(),
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { logical_key, state: ElementState::Pressed, repeat, .. },
+                is_synthetic: false,
+                ..
+            } if !repeat || *logical_key == "." => self.press(logical_key),
+            _ => {
+                let Player { session, controls, .. } = &mut self.player;
+                let camera = session.world.camera(controls.view_size.x / controls.view_size.y);
+                if let Some(camera) = controls.moved(event, camera) {
+                    session.set_camera(Some(camera));
+                    self.screen.request_frame();
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// With edits that are not saved, it warns first.
     fn quit(&mut self) {
-        self.has_quit = self.panel.may_discard(&self.player.session);
-        self.screen.is_closed |= self.has_quit;
+        self.panel.quit(&mut self.player);
         self.screen.request_frame();
     }
 
@@ -141,7 +167,7 @@ impl Viewer {
             Key::Named(NamedKey::F11) | Key::Character("f" | "F") => {
                 toggle_fullscreen(&self.screen.window)
             }
-            Key::Named(NamedKey::Space) => player.is_paused ^= true,
+            Key::Named(NamedKey::Space) => player.toggle_pause(),
             Key::Character(".") => player.step_once(),
             Key::Character("r" | "R") => player.restart(),
             Key::Character("c" | "C") => player.session.set_camera(None),
@@ -157,6 +183,8 @@ impl Viewer {
     fn frame(&mut self) -> Result<()> {
         let start = Instant::now();
         let elapsed = start - std::mem::replace(&mut self.last_frame, start);
+        self.input.mark_seen();
+        self.player.follow_draft();
         if self.player.session.is_starting {
             return Ok(());
         }
@@ -169,17 +197,19 @@ impl Viewer {
             _ => TimeStep::Elapsed(if was_moving { elapsed.as_secs_f64() } else { 0.0 }),
         };
         let is_suspended = self.player.session.is_suspended();
-        self.panel.begin_frame(is_suspended);
+        self.panel.begin_frame();
         if !is_suspended && self.frames_left != Some(0) {
             self.player.advance(&self.screen.window, time_step)?;
             self.frames_left = self.frames_left.map(|left| left - u64::from(is_moving));
         }
         self.panel.after_steps(&self.screen.window, &self.player)?;
-        if !self.panel.has_frozen_frame() {
-            self.renderer.draw(&mut self.player.session.world, size)?;
-        }
         if !size.contains(&0) {
-            self.panel.draw(&self.screen.window, &mut self.player, is_moving)?;
+            self.panel.draw(
+                &self.screen.window,
+                &mut self.player,
+                &mut self.renderer,
+                is_moving,
+            )?;
         }
         match self.frames_left {
             Some(_) => self.screen.window.swap()?,
@@ -195,6 +225,13 @@ impl Viewer {
         let mut title = format!("Emberglow: {}", session.name());
         if session.is_lowered {
             title += &format!(" ({:.1}% of the particles)", 100.0 * session.scale);
+        }
+        if let Some(playhead) = &self.player.playhead {
+            title += if session.is_edited() { " (edited)" } else { "" };
+            let is_current = !playhead.is_seeking() && session.is_current() && session.is_exact;
+            if self.player.is_paused && is_current {
+                title += &format!(", frame {}", playhead.frame());
+            }
         }
         if self.player.is_paused {
             title += ", paused";

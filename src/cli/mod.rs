@@ -8,6 +8,7 @@ mod completions;
 mod console;
 mod doctor;
 mod draft;
+mod edit;
 mod export;
 mod interrupt;
 mod list;
@@ -49,6 +50,8 @@ struct Arguments {
 enum Command {
     /// Show a scene in a window
     Run(run::Run),
+    /// Make or change an effect in the editor
+    Edit(edit::Edit),
     /// Write images or video, with no display
     Render(render::Render),
     /// Write the particles of one frame as .csv or .ply
@@ -101,6 +104,7 @@ fn dispatch(command: Option<Command>) -> Result<Status> {
     match command {
         None => run::Run::demo().execute(),
         Some(Command::Run(command)) => command.execute(),
+        Some(Command::Edit(command)) => command.execute(),
         Some(Command::Render(command)) => command.execute(),
         Some(Command::Export(command)) => command.execute(),
         Some(Command::Test(command)) => command.execute(),

@@ -1,6 +1,6 @@
 //! `emberglow run`, and the demo.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use emberglow::{Result, Scene, app};
@@ -32,18 +32,22 @@ impl Run {
     }
 
     pub fn execute(self) -> Result<Status> {
-        let built_in = !self.scene.is_file()
-            && Scene::built_ins()
-                .any(|(name, _)| self.scene.as_os_str().eq_ignore_ascii_case(name));
         let mut options = app::Options::default();
         options.interop = self.device.interop();
         options.frames = self.frames;
         options.size = self.size;
         options.panel = self.panel;
         options.may_exit = true;
-        // Counts that the user chose are kept, however slow.
-        options.adapt = built_in && self.changes.scale.is_none();
+        options.adapt = may_adapt(&self.scene, &self.changes);
         self.changes.run(&self.scene, |scene| app::run(scene, &options))?;
         Ok(Status::DONE)
     }
+}
+
+/// A built-in scene suits itself to the device. Counts that the user chose are kept, however slow.
+pub(super) fn may_adapt(scene: &Path, changes: &SceneOptions) -> bool {
+    let mut names = Scene::built_ins().map(|(name, _)| name);
+    let is_built_in =
+        !scene.is_file() && names.any(|name| scene.as_os_str().eq_ignore_ascii_case(name));
+    is_built_in && changes.scale.is_none()
 }

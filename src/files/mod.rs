@@ -29,6 +29,8 @@ pub(crate) use cloud::PointCloud;
 pub use export::{Particle, save_particles};
 pub(crate) use grid::Grid;
 pub(crate) use mesh::{DistanceField, Mesh, read_mesh};
+#[cfg(feature = "panel")]
+pub(crate) use particles::PARTICLE_EXTENSIONS;
 pub(crate) use particles::{has_gaussians, has_particle_extension, read_gaussians, read_particles};
 pub(crate) use source::{AssetSource, read_text};
 pub(crate) use srgb::srgb_to_linear;

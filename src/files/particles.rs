@@ -9,13 +9,13 @@ use crate::Result;
 
 pub(super) const MAX_FILE_BYTES: u64 = 32 << 30;
 
-const EXTENSIONS: [&str; 10] =
+pub(crate) const PARTICLE_EXTENSIONS: [&str; 10] =
     ["ply", "csv", "tsv", "txt", "xyz", "xyzrgb", "pts", "dat", "tab", "asc"];
 
 /// Whether the name is that of a particle file, even one that has to be converted first.
 pub(crate) fn has_particle_extension(path: &Path) -> bool {
     let extension = extension(path);
-    EXTENSIONS.contains(&&*extension) || unsupported::of_extension(&extension).is_some()
+    PARTICLE_EXTENSIONS.contains(&&*extension) || unsupported::of_extension(&extension).is_some()
 }
 
 /// Reads a PLY file or a table, of at most 32 GiB and 2^28 particles.

@@ -9,7 +9,7 @@ mod track;
 use std::borrow::Cow;
 
 pub use keyframe::Keyframe;
-use resolve::KeyFinder;
+pub(crate) use resolve::KeyFinder;
 pub(crate) use track::Track;
 
 use super::check::{ANY, Check, Checked, KeyError, Limits, at_most, require};

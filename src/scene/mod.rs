@@ -44,6 +44,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path as FilePath, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+#[cfg(feature = "window")]
+pub(crate) use animate::KeyFinder;
 pub(crate) use animate::Track;
 pub use animate::{Animate, Keyframe, Wrap};
 pub(crate) use assets::{Assets, Code, Samples, Solid};
@@ -192,6 +194,12 @@ impl Scene {
         built_in::SCENES.iter().map(move |(name, text)| (*name, description(text).unwrap_or("")))
     }
 
+    /// The names and texts of the built-in scenes.
+    #[cfg(feature = "panel")]
+    pub(crate) fn built_in_texts() -> impl Iterator<Item = (&'static str, &'static str)> {
+        built_in::SCENES.iter().copied()
+    }
+
     /// Reads a scene's text. Paths in it are relative to the current folder.
     pub fn parse(text: &str) -> Result<Self> {
         Self::parse_named("inline scene", text)
@@ -272,8 +280,7 @@ impl Scene {
         Ok(scene)
     }
 
-    #[cfg(feature = "window")]
-    pub(crate) fn origin(&self) -> &SceneSource {
+    pub(crate) fn source(&self) -> &SceneSource {
         &self.source
     }
 

@@ -63,11 +63,14 @@ impl World {
         self.simulation.set_lag(seconds as f32);
     }
 
-    /// Runs `steps`, and says how long each of the scene's systems took in them. They are slower for it.
-    #[allow(dead_code)]
-    pub(crate) fn timed<T>(&mut self, steps: impl FnOnce(&mut Self) -> T) -> (T, Vec<Duration>) {
+    /// Takes a step, and says how long each of the scene's systems took. It is slower for that.
+    #[cfg_attr(not(feature = "window"), allow(dead_code))]
+    pub(crate) fn timed_step(&mut self) -> Result<Vec<Duration>> {
+        self.simulation.run_deferred()?;
+        self.interop.cl().queue().finish()?;
         self.simulation.start_timing();
-        (steps(self), self.simulation.take_times())
+        let (stepped, times) = (self.step(), self.simulation.take_times());
+        stepped.map(|()| times)
     }
 
     /// How far pictures are from the step before the last, at 0, to the last, at 1.

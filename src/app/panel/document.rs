@@ -1,116 +1,70 @@
 //! The panel's edits, made in the scene's own text, so that what runs is what Save writes.
 
-use std::io::{self, ErrorKind, Write};
-use std::iter::once;
-use std::path::{Path, PathBuf};
+mod consequences;
+mod files;
+mod systems;
+#[cfg(test)]
+mod tests;
+mod tracks;
 
-use serde_json::{Value as Json, json};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, Value};
+pub(super) use files::{folder_of, moved_text, relative_path, save, save_as};
+use serde_json::Value as Json;
+pub(super) use systems::{with_moved_system, with_sub_emitter, with_systems};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
+pub(super) use tracks::name_of_key;
 
-use crate::platform::shutdown;
 use crate::scene::tidy;
-use crate::{Error, Place, Result, Scene, atomic_file};
+use crate::{Error, Place, Result, Scene};
 
 /// Sets a key, or with null removes it. The index after a list's last adds an entry.
 #[derive(Clone)]
 pub(super) struct Edit {
     pub keys: Vec<String>,
     pub value: Json,
+    /// Whether it goes in before the entry of a list that it names.
+    pub is_insertion: bool,
 }
 
 impl Edit {
-    /// Whether it cannot change how any of the scene's files is read.
-    pub fn keeps_files(&self) -> bool {
-        let is_text = self.value.as_str().is_some_and(|text| !text.starts_with('#'));
-        match self.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["camera" | "picture" | "light", ..] | ["system", _, "parameters", _] => true,
-            ["system", _, "draw", _] => {
-                !(is_text || self.value.is_null() || self.value.is_object())
-            }
-            _ => false,
-        }
+    /// `key` is such as `system.0.emit.rate`.
+    pub fn new(key: &str, value: impl Into<Json>) -> Self {
+        let keys = key.split('.').map(String::from).collect();
+        Self { keys, value: value.into(), is_insertion: false }
     }
 
-    /// The edits that carry this one out. Systems that pull each other share one set of keys.
-    fn spread_over(&self, scene: &Scene) -> Vec<Self> {
-        let pulling =
-            || scene.system.iter().enumerate().filter_map(|(at, it)| Some((at, it.nbody()?)));
-        let of_system = |index: &str, key: &str, value: &Json| Self {
-            keys: ["system", index, "interaction", key].map(String::from).into(),
-            value: value.clone(),
-        };
-        match self.keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["system", index, "interaction", key]
-                if pulling().any(|(at, _)| at.to_string() == index) =>
-            {
-                pulling().map(|(at, _)| of_system(&at.to_string(), key, &self.value)).collect()
-            }
-            ["system", index, "interaction"] if self.value["type"] == "nbody" => {
-                let shared = pulling().next().map(|(_, nbody)| json!(nbody)).unwrap_or_default();
-                let keys = shared.as_object().into_iter().flatten();
-                once(self.clone()).chain(keys.map(|(key, to)| of_system(index, key, to))).collect()
-            }
-            _ => vec![self.clone()],
-        }
+    pub fn removal(key: &str) -> Self {
+        Self::new(key, Json::Null)
+    }
+
+    fn path(&self) -> Vec<&str> {
+        self.keys.iter().map(String::as_str).collect()
     }
 }
 
-/// `scene` after `edit`. Any `--set` becomes part of the text, or it would undo the edit.
-pub(super) fn edited(scene: &Scene, edit: &Edit) -> Result<Scene> {
-    let origin = scene.origin();
-    let text = text_of(scene, &edit.spread_over(scene))?;
-    Scene::read(&origin.name, &text, origin.file.as_deref(), &[])
-}
-
-/// Writes `draft` over its file, unless that is no longer `saved`. A scene with no file gets a new
-/// one in the current folder. Returns the file, and the scene as it holds it.
-pub(super) fn save(draft: &Scene, saved: &Scene, name: &str) -> Result<(PathBuf, Scene)> {
-    let text = text_of(draft, &[])?;
-    let _delay = shutdown::delay();
-    let path = match &draft.origin().file {
-        Some(path) => replace(path, &saved.origin().text, &text).map(|()| path.clone())?,
-        None => create(name, &text).map_err(|cause| Error::file("write", name, cause))?,
+/// `scene` after `edits`, and after what they entail.
+pub(super) fn edited(scene: &Scene, edits: &[Edit]) -> Result<Scene> {
+    let edits = Vec::from_iter(edits.iter().flat_map(|edit| consequences::of(edit, scene)));
+    let mut document = document_of(scene)?;
+    edits.iter().try_for_each(|edit| apply(scene, &mut document, edit))?;
+    let changes_keys = |edit: &Edit| {
+        let is_name = edit.keys.last().is_some_and(|key| key == "name");
+        edit.keys[0] != "animate" && (edit.value.is_null() || edit.value.is_object() || is_name)
     };
-    let scene = Scene::read(&path.display().to_string(), &text, Some(&path), &[])?;
-    Ok((path, scene))
+    if edits.iter().any(changes_keys) {
+        let new_path = |path| edits.iter().try_fold(path, tracks::after_edit);
+        tracks::follow(scene, &mut document, new_path)?;
+    }
+    read(scene, &document)
 }
 
-fn replace(path: &Path, expected: &str, text: &str) -> Result<()> {
-    let failure = |cause| Error::file("write", path, cause);
-    if path.exists() && crate::files::read_text(path, u64::MAX)? != expected {
-        let message = "not saved, because another program has changed the file; mend it there";
-        return Err(Error::input(Place::named(path), message));
-    }
-    // A link stays a link, and the file keeps its permissions.
-    let target = path.canonicalize().unwrap_or(path.into());
-    let permissions = target.metadata().ok().map(|file| file.permissions());
-    if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
-        return Err(failure(ErrorKind::PermissionDenied.into()));
-    }
-    atomic_file::write(&target, |out| {
-        permissions.map_or(Ok(()), |permissions| out.get_ref().set_permissions(permissions))?;
-        out.write_all(text.as_bytes())
-    })
-}
-
-fn create(name: &str, text: &str) -> io::Result<PathBuf> {
-    let mut path = PathBuf::from(format!("{name}.toml"));
-    let mut draft = atomic_file::draft_beside(&path)?;
-    draft.write_all(text.as_bytes())?;
-    for number in 2.. {
-        match draft.persist_noclobber(&path) {
-            Ok(_) => break,
-            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
-            Err(failure) => return Err(failure.error),
-        }
-        path = format!("{name}-{number}.toml").into();
-    }
-    Ok(path)
+/// Another version of `scene`.
+pub(super) fn with_text(scene: &Scene, text: &str, overrides: &[String]) -> Result<Scene> {
+    Scene::read(&scene.source().name, text, scene.source().file.as_deref(), overrides)
 }
 
 /// Whether the scene's text gives this key in quotes.
 pub(super) fn is_quoted(scene: &Scene, keys: &[String]) -> bool {
-    let Ok(document) = scene.origin().text.parse::<DocumentMut>() else { return false };
+    let Ok(document) = scene.source().text.parse::<DocumentMut>() else { return false };
     let found = keys.iter().try_fold(document.as_item(), |item, key| match key.parse::<usize>() {
         Ok(index) => item.get(index),
         Err(_) => item.get(key),
@@ -118,32 +72,75 @@ pub(super) fn is_quoted(scene: &Scene, keys: &[String]) -> bool {
     found.is_some_and(Item::is_str)
 }
 
-fn text_of(scene: &Scene, edits: &[Edit]) -> Result<String> {
-    let origin = scene.origin();
-    let wrong = |message: String| Error::input(Place::named(&origin.name), message);
-    let mut document =
-        origin.text.parse::<DocumentMut>().map_err(|error| wrong(error.to_string()))?;
-    let overrides = origin.overrides.iter().filter_map(|assignment| {
-        let (path, text) = assignment.split_once('=')?;
-        let keys = path.trim().split(['.', '[', ']']).filter(|key| !key.is_empty());
-        Some((keys.collect(), Some(text.trim().parse().unwrap_or_else(|_| text.trim().into()))))
-    });
-    let edits = edits
-        .iter()
-        .map(|edit| (edit.keys.iter().map(String::as_str).collect(), toml(&edit.value)));
-    for (keys, value) in overrides.chain(edits) {
-        let keys: Vec<&str> = keys;
-        if let [table, _, ..] = keys[..] {
-            document.entry(table).or_insert_with(|| Table::new().into());
-        }
-        set(document.as_item_mut(), &keys, value)
-            .ok_or_else(|| wrong(format!("`{}` cannot be changed here", keys.join("."))))?;
+fn wrong(scene: &Scene, message: String) -> Error {
+    Error::input(Place::named(&scene.source().name), message)
+}
+
+fn parse(scene: &Scene, text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error: toml_edit::TomlError| wrong(scene, error.to_string()))
+}
+
+/// Any `--set` becomes part of it, or it would undo the edits.
+fn document_of(scene: &Scene) -> Result<DocumentMut> {
+    let mut document = parse(scene, &scene.source().text)?;
+    for (path, text) in scene.source().overrides.iter().filter_map(|it| it.split_once('=')) {
+        let keys = Vec::from_iter(path.trim().split(['.', '[', ']']).filter(|key| !key.is_empty()));
+        let value = text.trim().parse().unwrap_or_else(|_| text.trim().into());
+        set_from_root(scene, &mut document, &keys, Some(value))?;
     }
+    Ok(document)
+}
+
+/// With the line ends that `like` has.
+fn text_of(document: &DocumentMut, like: &str) -> String {
     let text = document.to_string();
-    Ok(match origin.text.contains("\r\n") {
-        true => text.replace("\r\n", "\n").replace('\n', "\r\n"),
-        false => text,
-    })
+    if like.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+}
+
+fn read(scene: &Scene, document: &DocumentMut) -> Result<Scene> {
+    with_text(scene, &text_of(document, &scene.source().text), &[])
+}
+
+fn apply(scene: &Scene, document: &mut DocumentMut, edit: &Edit) -> Result<()> {
+    let (keys, value) = (edit.path(), toml(&edit.value));
+    if edit.is_insertion && insert(document.as_item_mut(), &keys, value.clone()).is_some() {
+        return Ok(());
+    }
+    set_from_root(scene, document, &keys, value)
+}
+
+fn set_from_root(
+    scene: &Scene,
+    document: &mut DocumentMut,
+    keys: &[&str],
+    value: Option<Value>,
+) -> Result<()> {
+    // What is new at the top gets a heading.
+    if let ([table, next, ..], Some(_)) = (keys, &value) {
+        let empty = if *next == "0" { ArrayOfTables::new().into() } else { Table::new().into() };
+        document.entry(table).or_insert(empty);
+    }
+    set(document.as_item_mut(), keys, value)
+        .ok_or_else(|| wrong(scene, format!("`{}` cannot be changed here", keys.join("."))))
+}
+
+fn insert(root: &mut Item, keys: &[&str], value: Option<Value>) -> Option<()> {
+    let (index, way) = keys.split_last()?;
+    let list = way.iter().try_fold(root, |item, key| match key.parse::<usize>() {
+        Ok(index) => item.get_mut(index),
+        Err(_) => item.as_table_like_mut()?.get_mut(key),
+    });
+    let (items, index) = (list?.as_array_mut()?, index.parse::<usize>().ok()?);
+    items.insert(index.min(items.len()), value?);
+    space_evenly(items);
+    Some(())
+}
+
+/// The space after a comma belongs to the next entry, so it is lost or left over when the first changes.
+fn space_evenly(items: &mut Array) {
+    if !items.to_string().contains('\n') {
+        items.fmt();
+    }
 }
 
 fn toml(value: &Json) -> Option<Value> {
@@ -195,7 +192,8 @@ fn set_in_list(list: &mut Item, key: &str, rest: &[&str], value: Option<Value>) 
             drop(tables.remove(index))
         }
         (Item::Value(Value::Array(items)), None) if rest.is_empty() && index < count => {
-            drop(items.remove(index))
+            items.remove(index);
+            space_evenly(items);
         }
         (Item::ArrayOfTables(tables), Some(Value::InlineTable(table))) if index == count => {
             tables.push(table.into_table());
@@ -220,6 +218,3 @@ fn replace_item(item: &mut Item, mut value: Value) {
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

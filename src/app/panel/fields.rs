@@ -51,13 +51,13 @@ pub(super) fn slider(ui: &mut Ui, number: &mut f64, bounds: Bounds) -> bool {
     let reach = reach.unwrap_or_else(|| bounds.reach(*number));
     ui.data_mut(|data| data.insert_temp(id, reach));
     ui.spacing_mut().slider_width = ui.available_width() - 58.0;
-    let mut slid = *number;
-    let slider = Slider::new(&mut slid, bounds.least.max(-reach)..=reach).show_value(false);
-    let is_slid = ui.add(slider.clamping(SliderClamping::Edits)).changed();
-    if is_slid {
-        *number = bounds.fit(rounded(slid, 3));
+    let mut slider_value = *number;
+    let slider = Slider::new(&mut slider_value, bounds.least.max(-reach)..=reach).show_value(false);
+    let is_dragged = ui.add(slider.clamping(SliderClamping::Edits)).changed();
+    if is_dragged {
+        *number = bounds.fit(rounded(slider_value, 3));
     }
-    is_slid | numbers(ui, std::slice::from_mut(number), bounds)
+    is_dragged | numbers(ui, std::slice::from_mut(number), bounds)
 }
 
 /// Boxes that share the rest of the row.

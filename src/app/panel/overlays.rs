@@ -13,7 +13,24 @@ const SPINNER_DELAY: Duration = Duration::from_millis(250);
 const TICK: Duration = Duration::from_millis(60);
 const ERROR_LINES: usize = 10;
 
-const KEYS: [(&str, &str); 16] = [
+const EDITOR_KEYS: &[(&str, &str)] = &[
+    ("Left drag", "orbit, or drag a gizmo; Ctrl snaps"),
+    ("Right drag, wheel", "pan, zoom"),
+    ("C", "look through the scene's camera"),
+    ("W  E  R", "move, turn, size"),
+    ("Space", "play or pause"),
+    ("Left, Right, Home", "a frame back, a frame on, the start"),
+    ("A", "add a system"),
+    ("Ctrl+D, Delete", "duplicate, delete"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
+    ("Ctrl+N, Ctrl+O, Ctrl+S", "new, open, save"),
+    ("Ctrl+E", "export"),
+    ("G", "the grid"),
+    ("Tab", "the scene alone"),
+    ("Ctrl+Q", "quit"),
+];
+
+const DEMO_KEYS: &[(&str, &str)] = &[
     ("Left drag", "orbit, or use the tool"),
     ("Right drag, wheel", "pan, zoom"),
     ("1  2  3  4", "orbit, attract, repel, emit"),
@@ -23,7 +40,8 @@ const KEYS: [(&str, &str); 16] = [
     ("R", "restart"),
     ("-  +", "slower, faster"),
     ("Page Up, Page Down", "another built-in scene"),
-    ("Ctrl+S", "save the scene"),
+    ("Ctrl+S, Ctrl+Z", "save the scene, undo"),
+    ("E", "the editor"),
     ("P", "screenshot"),
     ("V", "start or end a recording"),
     ("F", "full screen"),
@@ -114,13 +132,14 @@ fn spinner(ui: &mut Ui) {
 }
 
 /// Returns whether it was dismissed.
-pub(super) fn help(context: &Context) -> bool {
+pub(super) fn help(context: &Context, is_editing: bool) -> bool {
     let modal = Modal::new(Id::unique("help")).frame(theme::card().inner_margin(18));
     let response = modal.show(context, |ui| {
         ui.heading(RichText::new("Keys").color(ACCENT));
         ui.add_space(4.0);
-        Grid::new("keys").spacing([24.0, 0.0]).show(ui, |ui| {
-            for (key, meaning) in KEYS {
+        let height = (context.content_rect().height() - 110.0) / DEMO_KEYS.len() as f32;
+        Grid::new("keys").spacing([24.0, 0.0]).min_row_height(height.min(20.0)).show(ui, |ui| {
+            for &(key, meaning) in if is_editing { EDITOR_KEYS } else { DEMO_KEYS } {
                 ui.colored_label(BRIGHT, key);
                 ui.weak(meaning);
                 ui.end_row();

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use egui::{Align, Align2, Color32, FontId, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
 use super::theme::{ACCENT, BRIGHT, DIM, WELL};
+use crate::Result;
+use crate::app::session::Session;
 use crate::interop::Interop;
-use crate::{Result, World};
 
 const FRAMES: usize = 100;
 const WIDTH: f32 = 200.0;
@@ -35,17 +36,21 @@ pub(super) struct Stats {
     frames: VecDeque<[f32; 4]>,
     frame: [f32; 4],
     phase_start: Option<Instant>,
-    live: Option<(u64, Instant)>,
+    /// Of each system.
+    pub live: Vec<u64>,
+    /// When they were counted, and at which revision and frame.
+    counted: Option<(Instant, [u64; 2])>,
 }
 
 impl Stats {
     pub fn begin(&mut self) {
-        self.phase_start = Some(Instant::now());
+        (self.phase_start, self.frame) = (Some(Instant::now()), [0.0; 4]);
     }
 
     pub fn end(&mut self, phase: FramePhase) {
         let start = self.phase_start.replace(Instant::now());
-        self.frame[phase as usize] = start.map_or(0.0, |start| start.elapsed().as_secs_f32() * 1e3);
+        self.frame[phase as usize] +=
+            start.map_or(0.0, |start| start.elapsed().as_secs_f32() * 1e3);
     }
 
     /// Adds the frame to the plot.
@@ -57,9 +62,15 @@ impl Stats {
     }
 
     /// Counts the particles now and then, or at once where no frame may follow.
-    pub fn count(&mut self, world: &World, is_moving: bool) -> Result<()> {
-        if !is_moving || self.live.is_none_or(|(_, when)| when.elapsed() >= COUNT_EVERY) {
-            self.live = Some((world.live_count()?, Instant::now()));
+    pub fn count(&mut self, session: &Session, is_moving: bool) -> Result<()> {
+        let state = [session.revision, session.world.frame()];
+        let is_due = |(when, then): (Instant, _)| {
+            then != state && (!is_moving || when.elapsed() >= COUNT_EVERY)
+        };
+        if self.counted.is_none_or(is_due) {
+            let systems = session.world.simulation().systems();
+            self.live = systems.map(|system| system.live_count()).collect::<Result<_>>()?;
+            self.counted = Some((Instant::now(), state));
         }
         Ok(())
     }
@@ -74,7 +85,7 @@ impl Stats {
                 / recent().len().max(1) as f32
         };
         ui.horizontal(|ui| {
-            let live = self.live.map_or(0, |(live, _)| live);
+            let live = self.live.iter().sum();
             ui.colored_label(BRIGHT, format!("Particles: {}", with_commas(live)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.colored_label(BRIGHT, format!("{:.1} ms", (0..4).map(mean).sum::<f32>()));
@@ -132,7 +143,7 @@ impl Stats {
     }
 }
 
-fn with_commas(number: u64) -> String {
+pub(super) fn with_commas(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),

@@ -1,8 +1,8 @@
 //! The panel's colours and sizes, and the small parts that it is made of.
 
 use egui::{
-    Color32, Context, CornerRadius, FontId, Frame, Pos2, Rect, Response, Sense, Shadow, Shape,
-    Stroke, StrokeKind, TextStyle, Theme, Ui, Vec2, vec2,
+    Align, Color32, Context, CornerRadius, FontId, Frame, Layout, Pos2, Rect, Response, Sense,
+    Shadow, Shape, Stroke, StrokeKind, TextStyle, Theme, Ui, Vec2, vec2,
 };
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 150, 64);
@@ -12,9 +12,10 @@ pub(super) const DIM: Color32 = Color32::from_rgb(150, 148, 162);
 pub(super) const WELL: Color32 = Color32::from_rgb(12, 11, 16);
 pub(super) const RAISED: Color32 = Color32::from_rgb(40, 38, 49);
 pub(super) const CHOSEN: Color32 = Color32::from_rgb(112, 62, 30);
-const SURFACE: Color32 = Color32::from_rgb(22, 21, 28);
+pub(super) const SURFACE: Color32 = Color32::from_rgb(22, 21, 28);
 /// Between the cards, and around them.
 pub(super) const GAP: f32 = 10.0;
+const CONTROL_WIDTH: f32 = 156.0;
 
 pub(super) fn context() -> Context {
     let context = Context::default();
@@ -67,11 +68,73 @@ pub(super) fn card() -> Frame {
         .shadow(Shadow::NONE)
 }
 
+/// For a panel along a side of the window.
+pub(super) fn dock(margin: impl Into<egui::Margin>) -> Frame {
+    Frame::NONE.fill(SURFACE).inner_margin(margin)
+}
+
+/// A dialog's last row: `note`, and buttons of which the last is the main one. Enter presses that
+/// unless a field has the key. Returns which was pressed.
+pub(super) fn buttons<const N: usize>(
+    ui: &mut Ui,
+    labels: [&str; N],
+    note: impl FnOnce(&mut Ui),
+) -> [bool; N] {
+    let mut pressed = [false; N];
+    ui.add_space(4.0);
+    let (size, layout) = (vec2(ui.available_width(), 24.0), Layout::right_to_left(Align::Center));
+    ui.allocate_ui_with_layout(size, layout, |ui| {
+        for (index, label) in labels.into_iter().enumerate().rev() {
+            let is_main = index + 1 == N && N > 1;
+            let button = egui::Button::new(label).selected(is_main).min_size(vec2(72.0, 24.0));
+            pressed[index] = ui.add(button).clicked();
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), note);
+    });
+    pressed[N - 1] |=
+        N > 1 && !was_typing(ui) && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    pressed
+}
+
+/// Whether a field had the keyboard in the last frame.
+fn was_typing(ui: &Ui) -> bool {
+    let (id, is_typing) = (egui::Id::unique("was typing"), ui.ctx().text_edit_focused());
+    ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), is_typing))
+}
+
+/// Gives a `field` the keyboard, so that typing replaces its `text`.
+pub(super) fn focus_and_select(ui: &Ui, field: &Response, text: &str) {
+    field.request_focus();
+    let mut state = egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+    let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(ui.ctx(), field.id);
+}
+
+pub(super) fn image(ui: &Ui, rect: Rect, texture: &egui::TextureHandle) {
+    egui::Image::new((texture.id(), rect.size())).corner_radius(4).paint_at(ui, rect);
+}
+
+/// The mark of a keyframe.
+pub(super) fn diamond(middle: Pos2, radius: f32, fill: Color32, edge: Color32) -> Shape {
+    let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)];
+    Shape::convex_polygon(
+        corners.map(|it| middle + it * radius).into(),
+        fill,
+        Stroke::new(1.0, edge),
+    )
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Icon {
     Play,
     Pause,
     Step,
+    StepBack,
+    ToStart,
+    Loop,
+    Undo,
+    Redo,
     Restart,
     Screenshot,
     Record,
@@ -89,10 +152,30 @@ pub(super) fn icon_button(ui: &mut Ui, icon: Icon, is_on: bool, hint: &str) -> b
         |x: f32| Shape::rect_filled(Rect::from_min_max(at(x, -6.0), at(x + 3.0, 6.0)), 0, BRIGHT);
     let triangle = |corners: [Pos2; 3]| Shape::convex_polygon(corners.into(), BRIGHT, Stroke::NONE);
     let arrow = |x: f32| triangle([at(x, -6.0), at(x + 10.0, 0.0), at(x, 6.0)]);
+    let back_arrow = |x: f32| triangle([at(x, -6.0), at(x, 6.0), at(x - 9.0, 0.0)]);
     painter.extend(match icon {
         Icon::Play => vec![arrow(-4.0)],
         Icon::Pause => vec![bar(-5.0), bar(2.0)],
         Icon::Step => vec![arrow(-6.0), bar(3.0)],
+        Icon::StepBack => vec![back_arrow(6.0), bar(-6.0)],
+        Icon::ToStart => vec![back_arrow(8.0), back_arrow(3.0), bar(-8.0)],
+        Icon::Loop => vec![
+            Shape::line(vec![at(-7.0, 1.0), at(-7.0, -4.0), at(3.0, -4.0)], line),
+            triangle([at(2.0, -7.5), at(7.5, -4.0), at(2.0, -0.5)]),
+            Shape::line(vec![at(7.0, -1.0), at(7.0, 4.0), at(-3.0, 4.0)], line),
+            triangle([at(-2.0, 7.5), at(-7.5, 4.0), at(-2.0, 0.5)]),
+        ],
+        Icon::Undo | Icon::Redo => {
+            let side = if matches!(icon, Icon::Undo) { 1.0 } else { -1.0 };
+            let bend = (0..=8).map(|index| 4.0 * Vec2::angled((index as f32 - 4.0) * 0.39));
+            let points = [at(-3.0 * side, -3.0)]
+                .into_iter()
+                .chain(bend.map(|it| at((2.0 + it.x) * side, 1.0 + it.y)));
+            vec![
+                Shape::line(points.chain([at(-2.0 * side, 5.0)]).collect(), line),
+                triangle([at(-7.5 * side, -3.0), at(-2.0 * side, -7.0), at(-2.0 * side, 1.0)]),
+            ]
+        }
         Icon::Restart => {
             let arc = (0..=16).map(|index| middle + 5.5 * Vec2::angled(index as f32 * 0.31 - 2.3));
             vec![
@@ -133,24 +216,25 @@ pub(super) fn icon_button(ui: &mut Ui, icon: Icon, is_on: bool, hint: &str) -> b
     response.on_hover_text(hint).clicked()
 }
 
+pub(super) fn play_button(ui: &mut Ui, is_paused: bool) -> bool {
+    let (icon, hint) =
+        if is_paused { (Icon::Play, "Play (Space)") } else { (Icon::Pause, "Pause (Space)") };
+    icon_button(ui, icon, is_paused, hint)
+}
+
 /// A label in a column of fixed width, and then `control`. Returns the label's response.
 pub(super) fn row(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui)) -> Response {
-    const CONTROL_WIDTH: f32 = 156.0;
     let lay_out = |ui: &mut Ui| {
         let size = vec2((ui.available_width() - CONTROL_WIDTH).max(40.0), 20.0);
-        let label = ui.allocate_ui_with_layout(
-            size,
-            egui::Layout::left_to_right(egui::Align::Center),
-            |ui| {
-                ui.set_min_size(size);
-                ui.add(
-                    egui::Label::new(label)
-                        .truncate()
-                        .show_tooltip_when_elided(false)
-                        .sense(Sense::CLICK),
-                )
-            },
-        );
+        let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(
+                egui::Label::new(label)
+                    .truncate()
+                    .show_tooltip_when_elided(false)
+                    .sense(Sense::CLICK),
+            )
+        });
         control(ui);
         label.inner
     };

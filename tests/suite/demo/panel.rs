@@ -11,13 +11,15 @@ use crate::program;
 use crate::window::desktop::{Desktop, eventually};
 
 const MIDDLE: [f32; 2] = [400.0, 250.0];
-const EDIT_TAB: [u32; 2] = [226, 60];
+/// That of what the panel leaves free.
+const VIEW_MIDDLE: [u32; 2] = [547, 250];
+const EDIT_TAB: [u32; 2] = [216, 50];
 const FIRST_CARD: [u32; 2] = [150, 100];
-const SWATCH: [u32; 2] = [149, 238];
-const GREEN_HUE: [u32; 2] = [196, 381];
-const INTENSITY_SLIDER: [u32; 2] = [200, 263];
-const SIZE_BOX: [u32; 2] = [250, 288];
-const CURVE: [u32; 2] = [211, 331];
+const SWATCH: [u32; 2] = [139, 228];
+const GREEN_HUE: [u32; 2] = [186, 368];
+const INTENSITY_SLIDER: [u32; 2] = [190, 253];
+const SIZE_BOX: [u32; 2] = [240, 278];
+const CURVE: [u32; 2] = [201, 321];
 
 fn disc(more: &str) -> SceneFile {
     SceneFile::new(&format!(
@@ -37,21 +39,7 @@ fn open<'a>(desktop: &'a Desktop, scene: &SceneFile) -> Window<'a> {
 }
 
 fn has_panel(picture: &Picture) -> bool {
-    picture.at(14, 250) != [0, 0, 0, 255]
-}
-
-/// Works a paused window, and waits until it has taken that in.
-fn work(window: &Window, words: &str) {
-    window.xdotool(words);
-    eventually("it settles", || window.has_settled().then_some(()));
-}
-
-fn click(window: &Window, [x, y]: [u32; 2]) {
-    work(window, &format!("mousemove --window % {x} {y} click 1"));
-}
-
-fn titled(window: &Window, text: &str) {
-    eventually(&format!("the title has {text}"), || window.title().contains(text).then_some(()));
+    picture.at(4, 250) != [0, 0, 0, 255]
 }
 
 fn written(path: &Path) {
@@ -64,25 +52,26 @@ fn the_panel_edits_the_running_scene_and_saves_only_what_changed() {
     let text = fs::read_to_string(scene.path()).unwrap();
     let mut window = open(&desktop, &scene);
     assert!(!has_panel(&window.screenshot()));
-    work(&window, "windowfocus --sync % key space Tab");
+    window.work("windowfocus --sync % key space Tab");
     window.shows("the panel appears", has_panel);
-    click(&window, EDIT_TAB);
-    click(&window, SIZE_BOX);
+    window.click(EDIT_TAB);
+    window.click(SIZE_BOX);
     // While a number is typed, keys are not commands: this q does not quit.
-    work(&window, "key q BackSpace 1 Return");
-    window.shows("the disc grows", |picture| picture.at(420, 250)[0] > 100);
+    window.work("key q BackSpace 1 Return");
+    let [middle_x, middle_y] = VIEW_MIDDLE;
+    window.shows("the disc grows", |picture| picture.at(middle_x + 20, middle_y)[0] > 100);
     let [x, y] = INTENSITY_SLIDER;
-    work(&window, &format!("mousemove --window % {x} {y} mousedown 1"));
-    work(&window, "mouseup 1");
+    window.work(&format!("mousemove --window % {x} {y} mousedown 1"));
+    window.work("mouseup 1");
     for place in [CURVE, SWATCH, GREEN_HUE] {
-        click(&window, place);
+        window.click(place);
     }
-    work(&window, "key Escape");
-    window.shows("the disc turns green", |picture| picture.at(400, 250)[1] == 255);
+    window.work("key Escape");
+    window.shows("the disc turns green", |picture| picture.at(middle_x, middle_y)[1] == 255);
     assert_eq!(fs::read_to_string(scene.path()).unwrap(), text);
 
     // With unsaved changes, the first Q only warns.
-    work(&window, "key q");
+    window.work("key q");
     window.press("ctrl+s");
     let saved = eventually("it is saved", || {
         fs::read_to_string(scene.path()).ok().filter(|now| *now != text)
@@ -93,7 +82,7 @@ fn the_panel_edits_the_running_scene_and_saves_only_what_changed() {
     assert_eq!(saved, wanted);
     // A drag in the panel leaves the camera alone.
     window.drag(3, [30, 30], [120, 30]);
-    work(&window, "key Tab");
+    window.work("key Tab");
     assert!(!has_panel(&shows_disc(&mut window, GREEN, MIDDLE)));
     window.press("q");
     window.ends_with(0);
@@ -111,7 +100,7 @@ fn the_pointer_pulls_pushes_and_emits_and_keys_step_and_capture() {
     window.shows("the disc goes", |picture| x_of(picture) < 390.0);
     window.xdotool("mouseup 1 key 4 mousemove --window % 700 100 mousedown 1");
     window.shows("there are births at the pointer", |picture| picture.at(700, 100)[0] > 200);
-    work(&window, "mouseup 1 key space r");
+    window.work("mouseup 1 key space r");
     let clean = shows_disc(&mut window, RED, MIDDLE);
 
     // Neither the panel nor the help is in a screenshot, and it overwrites nothing.
@@ -126,7 +115,7 @@ fn the_pointer_pulls_pushes_and_emits_and_keys_step_and_capture() {
 
     // Each step is a frame of the recording, and closing the window ends it.
     window.press("v");
-    (0..3).for_each(|_| work(&window, "key period"));
+    (0..3).for_each(|_| window.work("key period"));
     window.close();
     let mut probe = Command::new("ffprobe");
     probe.args("-v error -show_entries stream=width,nb_frames -of csv=p=0".split(' '));
@@ -142,7 +131,7 @@ fn dropped_files_and_the_gallery_open_and_a_built_in_scene_is_saved_as_a_new_fil
     let scene = scene.with("blue.toml", blue);
     let mut window = open(&desktop, &scene);
     window.drop_file(&scene.beside("bad.ply"));
-    titled(&window, "bad.ply");
+    window.is_titled("bad.ply");
     window.shows("the mistake is shown", |picture| middle_of([255, 104, 104], picture).is_some());
     shows_disc(&mut window, RED, MIDDLE);
     window.drop_file(&scene.beside("far.csv"));
@@ -154,10 +143,10 @@ fn dropped_files_and_the_gallery_open_and_a_built_in_scene_is_saved_as_a_new_fil
 
     let (name, description) = Scene::built_ins().next().unwrap();
     fs::write(scene.beside(&format!("{name}.toml")), "mine").unwrap();
-    work(&window, "windowfocus --sync % key space Tab");
+    window.work("windowfocus --sync % key space Tab");
     window.shows("the panel appears", has_panel);
-    click(&window, FIRST_CARD);
-    titled(&window, name);
+    window.click(FIRST_CARD);
+    window.is_titled(name);
     window.shows("the disc is gone", |picture| middle_of(BLUE, picture).is_none());
     window.press("ctrl+s");
     let copy = scene.beside(&format!("{name}-2.toml"));

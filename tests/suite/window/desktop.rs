@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -60,13 +60,20 @@ pub struct Desktop {
     x: RustConnection,
     /// The window manager, then the server.
     processes: Vec<Process>,
+    /// Where the editor keeps its copies of unsaved work.
+    state: TempDir,
 }
 
 impl Desktop {
     /// A server of its own, with no window manager.
     pub fn new() -> Self {
+        Self::of_size([1024, 768])
+    }
+
+    pub fn of_size([width, height]: [u32; 2]) -> Self {
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -screen 0 1024x768x24 -nolisten tcp -noreset".split(' '));
+        let words = format!("-displayfd 1 -screen 0 {width}x{height}x24 -nolisten tcp -noreset");
+        xvfb.args(words.split(' '));
         let mut server = Process::start(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         Self::connect(format!(":{}", number.unwrap().unwrap()), vec![server])
@@ -94,12 +101,14 @@ impl Desktop {
     }
 
     fn connect(name: String, processes: Vec<Process>) -> Self {
-        Self { x: RustConnection::connect(Some(&name)).unwrap().0, name, processes }
+        let state = tempfile::tempdir().unwrap();
+        Self { x: RustConnection::connect(Some(&name)).unwrap().0, name, processes, state }
     }
 
     /// `command`, on this display.
     pub fn command(&self, mut command: Command) -> Command {
         command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_STATE_HOME", self.state.path());
         command
     }
 
@@ -151,6 +160,16 @@ impl Window<'_> {
         self.xdotool(&format!("windowfocus --sync % key {key}"));
     }
 
+    /// Works a paused window with xdotool, and waits until it has taken that in.
+    pub fn work(&self, words: &str) {
+        self.xdotool(words);
+        eventually("it settles", || self.has_settled().then_some(()));
+    }
+
+    pub fn click(&self, [x, y]: [u32; 2]) {
+        self.work(&format!("mousemove --window % {x} {y} click 1"));
+    }
+
     /// Drags with `button`, from one pixel of the window to another.
     pub fn drag(&self, button: u8, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
         self.xdotool(&format!(
@@ -200,6 +219,14 @@ impl Window<'_> {
         let (x, name) = (&self.desktop.x, self.desktop.atom("_NET_WM_NAME"));
         let reply = x.get_property(false, self.id, name, AtomEnum::ANY, 0, 256).unwrap().reply();
         String::from_utf8(reply.unwrap().value).unwrap()
+    }
+
+    /// Waits for a title that has `text`, and returns it.
+    #[track_caller]
+    pub fn is_titled(&self, text: &str) -> String {
+        eventually(&format!("the title has {text}"), || {
+            Some(self.title()).filter(|it| it.contains(text))
+        })
     }
 
     pub fn screenshot(&self) -> Picture {
@@ -281,6 +308,12 @@ impl Window<'_> {
     /// Does what Ctrl-C does in its terminal.
     pub fn interrupt(&self) {
         program::expect(0, Command::new("kill").args(["-INT", &self.process.0.id().to_string()]));
+    }
+
+    /// Ends the program as `kill -9` does.
+    pub fn kill(mut self) {
+        self.process.0.kill().unwrap();
+        self.process.0.wait().unwrap();
     }
 
     /// Waits for the program to end with `status`. Returns standard error.

@@ -24,7 +24,7 @@ emit.burst = 3
 ";
 
 fn edit(scene: &Scene, path: &str, value: Json) -> Scene {
-    edited(scene, &Edit { keys: path.split('.').map(String::from).collect(), value }).unwrap()
+    edited(scene, &[Edit::new(path, value)]).unwrap()
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn an_edit_changes_its_own_value_and_nothing_else() {
         for ending in ["\n", "\r\n"] {
             let scene = Scene::parse(&TEXT.replace('\n', ending)).unwrap();
             let wanted = TEXT.replacen(before, after, 1).replace('\n', ending);
-            assert_eq!(edit(&scene, path, value.clone()).origin().text, wanted, "{path}");
+            assert_eq!(edit(&scene, path, value.clone()).source().text, wanted, "{path}");
         }
     }
 }
@@ -127,4 +127,105 @@ fn a_particle_files_name_stays_text() {
     let scene = Scene::around_particles(&path, &[]).unwrap();
     assert_eq!(scene.system[0].emit.file, Some(path));
     scene.check().unwrap();
+}
+
+const FAMILY: &str = "version = 1
+
+# The parent.
+[[system]]
+force = [{ type = 'drag' }, { type = 'wind' }]
+
+[system.draw]
+size = 1
+
+[[system]]
+name = 'child'
+emit.from.system = 'system0'
+
+[[animate]]
+key = 'system.0.force.1.gusts'
+keys = [[0, 1]]
+
+[picture]
+bloom = 0
+";
+
+fn keys_of(scene: &Scene) -> Vec<&str> {
+    scene.animate.iter().map(|animate| animate.key.as_str()).collect()
+}
+
+#[test]
+fn links_and_keyframes_follow_what_is_renamed_moved_or_removed() {
+    let scene = Scene::parse(FAMILY).unwrap();
+    let moved = with_moved_system(&scene, 0, 1).unwrap();
+    let parent = "\n# The parent.\n[[system]]\nforce = [{ type = 'drag' }, { type = 'wind' }]\n";
+    let wanted = format!(
+        "version = 1\n\n[[system]]\nname = 'child'\nemit.from.system = 'system0'\n{parent}name = \"system0\"\n\n\
+         [system.draw]\nsize = 1\n\n[[animate]]\nkey = \"system.system0.force.1.gusts\"\nkeys = [[0, 1]]\n\n\
+         [picture]\nbloom = 0\n"
+    );
+    assert_eq!(moved.source().text, wanted);
+
+    let renamed = edit(&moved, "system.1.name", json!("b"));
+    assert_eq!(renamed.parents().0, [Some(1), None]);
+    assert_eq!(
+        keys_of(&edit(&renamed, "system.1.force.0", json!(null))),
+        ["system.b.force.0.gusts"]
+    );
+    assert!(edit(&renamed, "system.1.force.1", json!({"type": "drag"})).animate.is_empty());
+    let alone = edit(&renamed, "system.1", json!(null));
+    assert!(alone.animate.is_empty() && alone.system[0].emit.from.is_none());
+
+    let doubled = with_systems(&renamed, &renamed, &[0, 1], 0).unwrap();
+    assert_eq!(doubled.system_names(), ["child 2", "b 2", "child", "b"]);
+    assert_eq!(doubled.parents().0, [Some(1), None, Some(3), None]);
+    assert_eq!(keys_of(&doubled), ["system.b.force.1.gusts", "system.b 2.force.1.gusts"]);
+    assert_eq!(doubled.system[1].draw, doubled.system[3].draw);
+}
+
+#[test]
+fn each_system_of_the_library_can_be_added_as_it_is() {
+    use crate::app::panel::library;
+    for entry in library::entries() {
+        let (source, new) = (Scene::parse(entry.text).unwrap(), library::new_scene("a").unwrap());
+        let all = Vec::from_iter(0..entry.systems.len());
+        let added = with_systems(&new, &source, &all, 0).unwrap();
+        assert!(added.system == source.system && added.camera == new.camera, "{}", entry.name);
+        for index in all {
+            with_systems(&new, &source, &library::with_parents(&source, &[index]), 0).unwrap();
+        }
+    }
+}
+
+#[test]
+fn any_draw_mode_can_follow_any_other() {
+    let modes = ["sprites", "points", "trails", "ribbon", "spheres", "mesh", "liquid"];
+    let text = "version = 1\n[[system]]\n[system.draw]\nmode = 'trails'\ntrail.seconds = 2
+        texture = 'builtin:smoke'\nflipbook.rate = 3\nblend = 'alpha'\nsoft = 1";
+    for first in modes {
+        let scene = edit(&Scene::parse(text).unwrap(), "system.0.draw.mode", json!(first));
+        for second in modes {
+            assert_eq!(
+                json!(edit(&scene, "system.0.draw.mode", json!(second)).system[0].draw.mode),
+                second
+            );
+        }
+    }
+}
+
+#[test]
+fn a_scene_that_is_saved_in_another_folder_keeps_its_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let [old, new] = ["a", "b/c"].map(|name| folder.path().join(name));
+    for folder in [&old, &new] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    fs::write(old.join("p.csv"), "x,y,z\n1,2,3\n").unwrap();
+    let text = "version = 1\n[[system]]\nname = 'p.csv'\nemit = { file = 'p.csv' } # here\n";
+    fs::write(old.join("s.toml"), text).unwrap();
+    let scene = Scene::load(old.join("s.toml")).unwrap();
+    assert_eq!(save_as(&scene, &old.join("t.toml")).unwrap().source().text, text);
+    let moved = save_as(&scene, &new.join("s.toml")).unwrap();
+    assert_eq!(moved.source().text, text.replace("file = 'p.csv'", "file = \"../../a/p.csv\""));
+    moved.check().unwrap();
 }
