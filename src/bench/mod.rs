@@ -5,6 +5,7 @@ mod checks;
 mod compute_shader;
 mod galaxy;
 mod instances;
+mod keyframes;
 mod rasterizers;
 mod scene;
 mod seek;
@@ -13,8 +14,9 @@ mod suite;
 mod timing;
 
 pub use instances::{InstancesReport, instances};
+pub use keyframes::{KeyframesReport, keyframes};
 pub use scene::{Report, run};
-pub use seek::{SeekReport, seek};
+pub use seek::{SeekReport, SeekRow, seek};
 pub use sort::{SortReport, sort};
 pub use suite::{SuiteReport, suite};
 

@@ -7,18 +7,31 @@ use serde::Serialize;
 
 use super::timing::{quantile, time};
 use super::{Options, wrong};
+use crate::interop::Interop;
 use crate::platform::Headless;
 use crate::world::{Seek, SnapshotCache};
 use crate::{Error, Offscreen, PixelFormat, Place, Result, Scene, World};
 
 const MOST_FRAMES: f64 = 1e6;
+/// While the scene plays, one frame in so many is drawn, which builds the shaders of each system.
+const DRAWN_EVERY: usize = 30;
 
-/// What [`seek`] measured. Times are wall time in milliseconds, with the drawing of the frame.
+/// What [`seek`] measured.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SeekReport {
     /// The OpenCL device's name.
     pub device: String,
+    /// One for each scene.
+    pub scenes: Vec<SeekRow>,
+}
+
+/// The seeks in one scene. Times are wall time in milliseconds, with the drawing of the frame.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SeekRow {
+    /// The scene's name.
+    pub scene: String,
     /// The last frame that was played.
     pub last_frame: u64,
     /// How many snapshots were kept.
@@ -31,11 +44,23 @@ pub struct SeekReport {
     pub worst_ms: f64,
 }
 
-/// Plays `seconds` of `scene` once, and then times seeks to frames in a seeded, random order.
-pub fn seek(scene: &Scene, seconds: f64, options: &Options) -> Result<SeekReport> {
-    let last_frame = (seconds / scene.dt).round().min(MOST_FRAMES) as u64;
+/// Plays `seconds` of each scene once, and then times seeks to frames in a seeded, random order.
+pub fn seek(scenes: &[Scene], seconds: f64, options: &Options) -> Result<SeekReport> {
     let gpu = Headless::new(&options.interop)?;
-    let (interop, device) = (gpu.interop(), gpu.interop().cl().device().info());
+    let row = |scene| seek_within(gpu.interop(), scene, seconds, options);
+    let scenes = scenes.iter().map(row).collect::<Result<_>>()?;
+    Ok(SeekReport { device: gpu.interop().cl().device().info().name.clone(), scenes })
+}
+
+fn seek_within(
+    interop: &Interop,
+    scene: &Scene,
+    seconds: f64,
+    options: &Options,
+) -> Result<SeekRow> {
+    log::info!("timing seeks in {}", scene.source().name);
+    let last_frame = (seconds / scene.dt).round().min(MOST_FRAMES) as u64;
+    let device = interop.cl().device().info();
     let mut picture = Offscreen::new(interop, options.size, 1)?;
     let (mut world, mut cache) = (World::new(interop, scene)?, SnapshotCache::on(device));
     let mut show = |frame: u64| {
@@ -46,14 +71,15 @@ pub fn seek(scene: &Scene, seconds: f64, options: &Options) -> Result<SeekReport
         picture.draw(&mut world)?;
         picture.read_later(PixelFormat::Srgb8)
     };
+    (0..last_frame).step_by(DRAWN_EVERY).try_for_each(|frame| show(frame).map(drop))?;
     let played = show(last_frame)?.wait()?;
     let mut random = fastrand::Rng::with_seed(0);
     let times = time(interop, options.frames, &mut || show(random.u64(..=last_frame)).map(drop))?;
     if show(last_frame)?.wait()? != played {
         return Err(wrong(interop, "a seek", "its frame differs from the one that was played"));
     }
-    Ok(SeekReport {
-        device: device.name.clone(),
+    Ok(SeekRow {
+        scene: scene.source().name.clone(),
         last_frame,
         snapshots: cache.frames().count(),
         snapshot_bytes: cache.bytes(),
@@ -64,10 +90,16 @@ pub fn seek(scene: &Scene, seconds: f64, options: &Options) -> Result<SeekReport
 
 impl fmt::Display for SeekReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let megabytes = self.snapshot_bytes as f64 / 1e6;
-        writeln!(f, "device     {}", self.device)?;
-        writeln!(f, "frames     0 to {}", self.last_frame)?;
-        writeln!(f, "snapshots  {}, in {megabytes:.1} MB", self.snapshots)?;
-        write!(f, "seek       {:.1} ms, and at worst {:.1} ms", self.median_ms, self.worst_ms)
+        writeln!(f, "{}", self.device)?;
+        write!(f, "       scene  frames  snapshots        MB  median ms  worst ms")?;
+        for row in &self.scenes {
+            let SeekRow { scene, last_frame, snapshots, median_ms, worst_ms, .. } = row;
+            let megabytes = row.snapshot_bytes as f64 / 1e6;
+            write!(
+                f,
+                "\n{scene:>12} {last_frame:7} {snapshots:10} {megabytes:9.1} {median_ms:10.1} {worst_ms:9.1}"
+            )?;
+        }
+        Ok(())
     }
 }

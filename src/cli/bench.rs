@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use emberglow::{Result, bench};
+use emberglow::{Result, Scene, bench};
 
 use super::options::{DeviceOptions, SceneOptions};
 use super::{Status, console, values};
@@ -37,8 +37,21 @@ pub struct Bench {
     /// Time this many moving instances of five effects, in place of a scene
     #[arg(long, value_name = "N", conflicts_with_all = ["scene", "sort", "no_baselines", "SceneOptions"])]
     instances: Option<u32>,
-    /// Play this much of the scene, and time the editor's seeks within it
-    #[arg(long, value_name = "SECONDS", requires = "scene", value_parser = values::positive)]
+    /// Time a step with and without this many animated keys, in place of a scene
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = value_parser!(u8).range(1..=250),
+        conflicts_with_all = ["scene", "sort", "instances", "size", "no_baselines", "SceneOptions"]
+    )]
+    keyframes: Option<u8>,
+    /// Play this much of the scene, or of each built-in one, and time the editor's seeks within it
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        value_parser = values::positive,
+        conflicts_with_all = ["sort", "instances", "keyframes"]
+    )]
     seek: Option<f64>,
     /// Print one JSON object
     #[arg(long)]
@@ -62,9 +75,11 @@ impl Bench {
         options.baselines = !self.no_baselines;
         match (self.instances, &self.scene) {
             (Some(count), _) => console::print_as(self.json, &bench::instances(count, &options)?)?,
-            (None, Some(scene)) if let Some(seconds) = self.seek => {
-                let seek = |scene| bench::seek(&scene, seconds, &options);
-                console::print_as(self.json, &self.changes.run(scene, seek)?)?;
+            (None, _) if let Some(keys) = self.keyframes => {
+                console::print_as(self.json, &bench::keyframes(keys.into(), &options)?)?;
+            }
+            (None, _) if let Some(seconds) = self.seek => {
+                console::print_as(self.json, &bench::seek(&self.scenes()?, seconds, &options)?)?;
             }
             (None, Some(scene)) => {
                 let report = self.changes.run(scene, |scene| bench::run(&scene, &options))?;
@@ -76,5 +91,13 @@ impl Bench {
             }
         }
         Ok(Status::DONE)
+    }
+
+    /// The one that is named, or else all that are built in.
+    fn scenes(&self) -> Result<Vec<Scene>> {
+        match &self.scene {
+            Some(scene) => Ok(vec![self.changes.open(scene)?]),
+            None => Scene::built_ins().map(|(name, _)| self.changes.open(name.as_ref())).collect(),
+        }
     }
 }

@@ -224,6 +224,17 @@ fn bench_prints_one_object() {
 }
 
 #[test]
+fn bench_times_seeks_and_keyframes() {
+    let project = Project::new();
+    let seeks =
+        json(&project.expect(0, "bench sparks.toml --seek 0.5 --json --frames 3 --size 64x36"));
+    let row = &seeks["scenes"][0];
+    assert!(row["last_frame"] == 30 && row["worst_ms"].as_f64() > Some(0.0), "{seeks}");
+    let keys = json(&project.expect(0, "bench --keyframes 11 --json --frames 1"));
+    assert!(keys["systems"] == 2 && keys["animated_step_ms"].as_f64() > Some(0.0), "{keys}");
+}
+
+#[test]
 fn bench_with_no_scene_runs_the_suite_and_its_checks() {
     let report =
         json(&Project::new().expect(0, "bench --json --frames 1 --size 96x54 --scale 0.001"));
