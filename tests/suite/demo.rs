@@ -1,5 +1,6 @@
-//! Live editing and the panel, through the real window.
+//! Live editing, the panel and the editor, through the real window.
 
+mod editor;
 mod live_editing;
 mod panel;
 
