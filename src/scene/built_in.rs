@@ -1,25 +1,26 @@
-//! The scenes that are part of the program.
+//! The scenes and the effects that are part of the program.
 
-macro_rules! scenes {
-    ($($name:literal),+ $(,)?) => {
-        [$(($name, include_str!(concat!("../../assets/scenes/", $name, ".toml")))),+]
+macro_rules! files {
+    ($folder:literal: $($name:literal),+ $(,)?) => {
+        [$(($name, include_str!(concat!("../../assets/", $folder, "/", $name, ".toml")))),+]
     };
 }
 
 /// Each scene's name and text. The text's first line is a comment that describes it.
-pub(super) const SCENES: &[(&str, &str)] = &scenes![
-    "galaxy",
-    "collision",
-    "fountain",
-    "dissolve",
-    "fireworks",
-    "campfire",
-    "rain",
-    "snow",
-    "explosion",
-    "portal",
-    "murmuration",
-    "dam",
-    "tap",
-    "plume"
+pub(super) const SCENES: &[(&str, &str)] = &files!["scenes":
+    "galaxy", "collision", "fountain", "dissolve", "fireworks", "campfire", "rain", "snow",
+    "explosion", "portal", "murmuration", "dam", "tap", "plume",
 ];
+
+/// The same for the library of effects, which are made to be loaded into a game's world.
+pub(crate) const BUILT_IN_EFFECTS: &[(&str, &str)] = &files!["effects":
+    "impact",
+];
+
+/// The name and the description of each of `files`.
+pub(super) fn described(
+    files: &'static [(&str, &str)],
+) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let description = |text: &'static str| text.lines().next()?.strip_prefix("# ");
+    files.iter().map(move |(name, text)| (*name, description(text).unwrap_or("")))
+}

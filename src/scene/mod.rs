@@ -49,6 +49,7 @@ pub(crate) use animate::KeyFinder;
 pub(crate) use animate::Track;
 pub use animate::{Animate, Keyframe, Wrap};
 pub(crate) use assets::{Assets, Code, Samples, Solid};
+pub(crate) use built_in::BUILT_IN_EFFECTS;
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
 pub use custom::Named;
@@ -183,15 +184,19 @@ impl Scene {
         Self::read_file(path.as_ref(), &[])
     }
 
-    /// One of [`built_ins`](Self::built_ins).
+    /// One of [`built_ins`](Self::built_ins) or of [`built_in_effects`](Self::built_in_effects).
     pub fn built_in(name: &str) -> Result<Self> {
         Self::read_built_in(name, &[])
     }
 
     /// The names and descriptions of the built-in scenes.
     pub fn built_ins() -> impl Iterator<Item = (&'static str, &'static str)> {
-        let description = |text: &'static str| text.lines().next()?.strip_prefix("# ");
-        built_in::SCENES.iter().map(move |(name, text)| (*name, description(text).unwrap_or("")))
+        built_in::described(built_in::SCENES)
+    }
+
+    /// The names and descriptions of the library of effects for games.
+    pub fn built_in_effects() -> impl Iterator<Item = (&'static str, &'static str)> {
+        built_in::described(BUILT_IN_EFFECTS)
     }
 
     /// The names and texts of the built-in scenes.
@@ -236,9 +241,10 @@ impl Scene {
     }
 
     fn read_built_in(name: &str, overrides: &[String]) -> Result<Self> {
-        let found = built_in::SCENES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let all = || built_in::SCENES.iter().chain(BUILT_IN_EFFECTS);
+        let found = all().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let (name, text) = found.ok_or_else(|| {
-            let names: Vec<_> = Self::built_ins().map(|(name, _)| name).collect();
+            let names: Vec<_> = all().map(|(name, _)| *name).collect();
             let message = format!("no such file or built-in scene; {}", suggest(name, &names));
             Error::input(Place::named(name), message)
         })?;
