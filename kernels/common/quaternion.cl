@@ -36,3 +36,14 @@ float4 interpolated_rotation(float4 from, float4 to, float share) {
     float angle = copysign(2.0f * atan2(sine, fabs(turn.w)), turn.w);
     return composed_rotation(axis_angle_rotation(turn.xyz / sine, angle * share), from);
 }
+
+// The rotation that takes x and y to these unit vectors, which are at right angles (Shepperd's method).
+float4 rotation_of_axes(float3 x, float3 y) {
+    float3 z = cross(x, y);
+    if (z.z < 0.0f) {
+        return normalize(x.x > y.y ? (float4)(1.0f + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y)
+                                   : (float4)(x.y + y.x, 1.0f - x.x + y.y - z.z, y.z + z.y, z.x - x.z));
+    }
+    return normalize(x.x < -y.y ? (float4)(z.x + x.z, y.z + z.y, 1.0f - x.x - y.y + z.z, x.y - y.x)
+                                : (float4)(y.z - z.y, z.x - x.z, x.y - y.x, 1.0f + x.x + y.y + z.z));
+}

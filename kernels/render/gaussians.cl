@@ -23,12 +23,12 @@ float3 spherical_harmonics(global const float *coefficients, float3 d) {
     return sum;
 }
 
-Sprite gaussian_of(const System *s, const Particle *p, uint slot, const Clock *clock, float4 camera_place) {
+Sprite gaussian_sprite_of(const System *s, const Particle *p, uint slot, const Clock *clock, float4 camera_place) {
     Sprite sprite = {0};
     if (!is_alive(p)) return sprite;
     global const float *row = file_row(s, s->settings->emitter.gaussians, SHAPE_FLOATS + 3 * SH_TERMS, p->id);
     const float4 file_to_world = emitter_anchor(s, root_anchor(s, p->instance)).rotation;
-    const float3 ray = direction_or(p->position * camera_place.w - camera_place.xyz, UP);
+    const float3 ray = direction_or(p->position * camera_place.w - camera_place.xyz, (float3)(0.0f, 1.0f, 0.0f));
     const float3 encoded = 0.5f + spherical_harmonics(row + SHAPE_FLOATS, rotated_by_quaternion(inverted_rotation(file_to_world), ray));
     const float3 light = decoded_srgb(fmax(encoded, 0.0f)) * s->settings->appearance.intensity;
     sprite.place = (float4)(p->position, size_of(s, p));
@@ -39,5 +39,5 @@ Sprite gaussian_of(const System *s, const Particle *p, uint slot, const Clock *c
 }
 
 GROUP_KERNEL void fill_sprites(FILL_PARAMETERS) {
-    FILL_EACH_PARTICLE(gaussian_of(&s, &p, slot, &clock, view.camera_place))
+    FILL_EACH_PARTICLE(gaussian_sprite_of(&s, &p, slot, &clock, view.camera_place))
 }

@@ -18,6 +18,6 @@ GROUP_KERNEL void fill_sprites(FILL_PARAMETERS) {
         Particle older = load_at(&s, &window, offset_drawn_at(order, min(index + 1, last)), &clock);
         float3 direction = (is_alive(&older) ? older.position : p.position) - newer.position;
         float along = is_alive(&p) ? (float)(last - offset) / max(last, 1u) : 0.0f;
-        sprites[index] = joint_of(&s, sprite_of(&s, &p, slot, &clock), direction, along);
+        sprites[index] = joint_of(&s, sprite_of(&s, &p, slot, &clock, &view), direction, along);
     }
 }

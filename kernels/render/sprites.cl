@@ -5,40 +5,27 @@
 #include "kernels/common/launch.cl"
 #include "kernels/particle/appearance.cl"
 #include "kernels/render/depth_keys.cl"
+#include "kernels/render/transform.cl"
 
 // These follow the traits of random.cl.
-#define TRAIT_ROTATION 32
-#define TRAIT_SPIN 33
 #define TRAIT_FRAME 34
 #define TRAIT_TUMBLE_HEIGHT 35
 #define TRAIT_TUMBLE_TURN 36
 #define TRAIT_FRAGMENT 37
-
-// The mean of a curve from 0 to `at`.
-float mean_up_to(constant Ramp *ramp, float at) {
-    float area = 0.0f;
-    for (uint i = 0; i < ramp->segments; i++) {
-        float past = max(at - ramp->starts[i], 0.0f), rising = min(past, 1.0f / ramp->slopes[i]);
-        area += ramp->rises[i].x * (0.5f * rising * (rising * ramp->slopes[i]) + (past - rising));
-    }
-    return ramp->first.x + area / max(at, 1e-20f);
-}
 
 // The angle, the flipbook's frame, and two numbers that choose the axis that a mesh tumbles about.
 float4 pose_of(const System *s, const Particle *p) {
     constant Appearance *appearance = &s->settings->appearance;
     uint2 key = s->key;
     float age = max(p->age, 0.0f), life = max(share_of_life(p), 0.0f);
-    float spin = between(appearance->spin, trait(key, p->id, TRAIT_SPIN)) * mean_up_to(&appearance->spin_over_life, life);
-    float angle = between(appearance->rotation, trait(key, p->id, TRAIT_ROTATION)) + spin * age;
     float sheet_frame = floor(appearance->first_frames * trait(key, p->id, TRAIT_FRAME))
         + appearance->frames_per_second * age + appearance->frames_per_life * life;
-    return (float4)(fmod(angle, 2.0f * M_PI_F), fmod(sheet_frame, appearance->frames),
+    return (float4)(roll_angle_of(s, p), fmod(sheet_frame, appearance->frames),
                     trait(key, p->id, TRAIT_TUMBLE_HEIGHT), trait(key, p->id, TRAIT_TUMBLE_TURN));
 }
 
 // The dead get no size.
-Sprite sprite_of(const System *s, const Particle *p, uint slot, const Clock *clock) {
+Sprite sprite_of(const System *s, const Particle *p, uint slot, const Clock *clock, const ViewConstants *view) {
     constant Appearance *appearance = &s->settings->appearance;
     Sprite sprite = {0};
     if (!is_alive(p)) return sprite;
@@ -46,9 +33,12 @@ Sprite sprite_of(const System *s, const Particle *p, uint slot, const Clock *clo
     sprite.place = (float4)(p->position, size_of(s, p));
     sprite.color = (float4)(color.xyz * appearance->intensity, color.w);
     // A streak reaches back no further than the place of birth.
-    sprite.streak = (float4)(-p->velocity, clamp(p->age, 0.0f, appearance->stretch));
+    sprite.streak = (float4)(-effective_velocity(s, p), clamp(p->age, 0.0f, appearance->stretch));
 #if HAS_POSE
     sprite.pose = pose_of(s, p);
+#endif
+#if HAS_TRANSFORM
+    sprite = with_transform(s, p, clock, view, sprite);
 #endif
 #if HAS_FRAGMENT
     sprite.vitals = (float4)(p->age, share_of_life(p), trait(s->key, p->id, TRAIT_FRAGMENT), 0.0f);

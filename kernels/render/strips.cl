@@ -9,5 +9,8 @@ Sprite joint_of(const System *s, Sprite sprite, float3 direction, float along) {
     sprite.place.w *= curve_value_at(s, &appearance->width_along, along).x;
     sprite.color = faded(sprite.color * curve_value_at(s, &appearance->color_along, along), curve_value_at(s, &appearance->alpha_along, along).x);
     sprite.streak = (float4)(direction, along);
+#if HAS_TRANSFORM
+    sprite.dimensions.x = along;
+#endif
     return sprite;
 }

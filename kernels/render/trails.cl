@@ -33,7 +33,7 @@ GROUP_KERNEL void fill_sprites(FILL_PARAMETERS, HistoryRing past, global const f
             float4 older = recorded(&s, &p, slot, &clock, &past, history, min(joint + 1, past.rows));
             // The tail slides along the last piece, so that the trail keeps its length.
             float kept = here.w > reach ? max(reach - newer.w, 0.0f) / max(here.w - newer.w, 1e-30f) : 1.0f;
-            sprite = sprite_of(&s, &p, slot, &clock);
+            sprite = sprite_of(&s, &p, slot, &clock, &view);
             sprite.place.xyz = here.xyz + (newer.xyz - here.xyz) * (1.0f - kept);
             float3 direction = (here.w < reach ? older.xyz : here.xyz) - newer.xyz;
             sprite = joint_of(&s, sprite, direction, here.w < reach ? here.w / reach : 1.0f);

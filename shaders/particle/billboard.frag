@@ -1,17 +1,28 @@
 // A texture, or a soft ellipse.
 
-#include "shaders/particle/blend.glsl"
-#include "shaders/particle/sprite_sheet.glsl"
+#include "shaders/particle/material.glsl"
+
+// The share of a pixel that is within the rectangle.
+float billboard_coverage(vec2 point, vec2 dx, vec2 dy) {
+    vec2 inside = clamp(0.5 + (1.0 - abs(point)) / max(abs(dx) + abs(dy), 1e-9), 0.0, 1.0);
+    return inside.x * inside.y;
+}
+
+float ellipse_mask(vec2 point, float edge) {
+    return 1.0 - smoothstep(1.0 - edge, 1.0, length(point));
+}
 
 // `point` runs from -1 to 1 across the rectangle, and changes by `dx` and `dy` from one pixel to the next.
-ParticleSample billboard_sample(vec2 point, vec2 dx, vec2 dy, float edge, float frame, vec4 color, float weight, float depth) {
+ParticleSample billboard_sample(vec2 point, vec2 dx, vec2 dy, float edge, vec4 pose, vec4 color, float weight, float depth) {
     vec2 uv = 0.5 + 0.5 * point;
-    if (HAS_TEXTURE == 1) {
-        vec2 inside = clamp(0.5 + (1.0 - abs(point)) / max(abs(dx) + abs(dy), 1e-9), 0.0, 1.0);
-        return ParticleSample(color, flipbook_at(uv, 0.5 * dx, 0.5 * dy, frame), uv, weight * inside.x * inside.y, depth);
+    if (HAS_TEXTURE == 1) weight *= billboard_coverage(point, dx, dy);
+    if (HAS_MATERIAL == 1) {
+        vec2 inside = clamp(uv, 0.0, 1.0);
+        SurfacePoint at = SurfacePoint(inside, inside, 0.5 * dx, 0.5 * dy, rounded_normal(point, dx, dy), pose);
+        return finished_sample(material_sample(at, HAS_TEXTURE == 1 ? 1.0 : ellipse_mask(point, edge), color), uv, weight, depth);
     }
-    float mask = 1.0 - smoothstep(1.0 - edge, 1.0, length(point));
-    return ParticleSample(color, vec4(mask), uv, weight, depth);
+    if (HAS_TEXTURE == 1) return ParticleSample(color, flipbook_at(uv, 0.5 * dx, 0.5 * dy, pose.y), uv, weight, depth);
+    return ParticleSample(color, vec4(ellipse_mask(point, edge)), uv, weight, depth);
 }
 
 #ifndef IN_KERNEL
@@ -21,7 +32,8 @@ flat in vec4 particle_color;
 flat in float faintness;
 
 ParticleSample sample_particle() {
-    return billboard_sample(billboard_point, dFdx(billboard_point), dFdy(billboard_point), billboard_edge, flipbook_frame,
+    vec4 pose = vec4(particle_state.x, flipbook_frame, particle_state.zw);
+    return billboard_sample(billboard_point, dFdx(billboard_point), dFdy(billboard_point), billboard_edge, pose,
                             particle_color, faintness, gl_FragCoord.z);
 }
 #endif

@@ -17,9 +17,12 @@ struct Billboard {
     float faintness;
 };
 
-Billboard billboard_of(vec4 place, vec4 color, vec4 streak, vec4 pose) {
+Billboard billboard_of(vec4 place, vec4 color, vec4 streak, vec4 pose, vec4 dimensions) {
     vec3 centre = place.xyz, outwards = towards_camera(centre), right = camera_right, up = camera_up;
-    if (FACES_VELOCITY == 1) {
+    if (HAS_TRANSFORM == 1) {
+        right = turned_by(streak, vec3(1.0, 0.0, 0.0));
+        up = turned_by(streak, vec3(0.0, 1.0, 0.0));
+    } else if (FACES_VELOCITY == 1) {
         vec3 seen = outwards * dot(streak.xyz, outwards) - streak.xyz;
         up = direction_or(seen, camera_up);
         right = cross(up, outwards);
@@ -38,6 +41,12 @@ Billboard billboard_of(vec4 place, vec4 color, vec4 streak, vec4 pose) {
     float c = cos(pose.x), s = sin(pose.x);
     vec3 half_width = (right * c + up * s) * (0.5 * place.w * aspect);
     vec3 half_height = (up * c - right * s) * (0.5 * place.w);
+    bool has_area = place.w > 0.0;
+    if (HAS_TRANSFORM == 1) {
+        half_width = right * (0.5 * dimensions.x);
+        half_height = up * (0.5 * dimensions.y);
+        has_area = dimensions.x * dimensions.y > 0.0;
+    }
 
     // A billboard that is too small for the pixels is drawn larger and fainter, with the same light.
     vec2 radii = vec2(length(half_width), length(half_height)) / max(pixel_at(centre), 1e-6 * place.w);
@@ -50,7 +59,7 @@ Billboard billboard_of(vec4 place, vec4 color, vec4 streak, vec4 pose) {
     } else if (OPAQUE == 0) {
         widening *= sqrt(disc_coverage(softness) / disc_coverage(edge));
     }
-    return Billboard(place.w > 0.0 && can_show(color), centre, half_width, half_height, widening, extent, edge, faintness);
+    return Billboard(has_area && can_show(color), centre, half_width, half_height, widening, extent, edge, faintness);
 }
 
 #ifndef IN_KERNEL
@@ -61,7 +70,7 @@ flat out vec4 particle_color;
 flat out float faintness;
 
 void main() {
-    Billboard billboard = billboard_of(place, color, streak, pose);
+    Billboard billboard = billboard_of(place, color, streak, pose, dimensions);
     gl_Position = NOWHERE;
     if (!billboard.is_drawn) return;
     pass_details();

@@ -2,10 +2,15 @@
 
 #include "shaders/particle/vertex.glsl"
 
+// Whether a joint's `streak` is the way across the strip, in place of the way along it.
+uniform bool has_fixed_side;
+
 struct Joint {
     vec4 place;
     vec4 color;
     vec4 streak;
+    // For a material: the threshold of erosion, and how far along its textures it is.
+    vec2 surface;
 };
 
 struct StripVertex {
@@ -17,6 +22,7 @@ struct StripVertex {
     float along;
     // From 0 at the head to 1 at the tip of its round cap.
     float cap;
+    vec2 surface;
 };
 
 bool are_joined(Joint first, Joint next) {
@@ -30,6 +36,11 @@ StripVertex strip_vertex(Joint first, Joint next, vec2 corner) {
     vec3 next_side = direction_or(cross(towards_camera(next.place.xyz), next.streak.xyz), own_side);
     // Where the strip doubles back, its two edges must not cross.
     if (dot(first_side, next_side) < 0.0) next_side = -next_side;
+    bool is_fixed = HAS_TRANSFORM == 1 && has_fixed_side;
+    if (is_fixed) {
+        first_side = first.streak.xyz;
+        next_side = next.streak.xyz;
+    }
 
     bool is_next = corner.y > 0.0;
     vec4 joint = is_next ? next.place : first.place;
@@ -39,24 +50,30 @@ StripVertex strip_vertex(Joint first, Joint next, vec2 corner) {
     float drawn = max(wanted + 0.5 * edge, edge), cap = 0.0;
     vec4 widths = vec4(corner.x * drawn, wanted, drawn, edge);
     vec3 point = joint.xyz + (is_next ? next_side : first_side) * widths.x;
-    if (HAS_TEXTURE == 0 && first.streak.w == 0.0 && first.place.w > 0.0) {
+    if (HAS_TEXTURE == 0 && !is_fixed && first.streak.w == 0.0 && first.place.w > 0.0) {
         vec3 forwards = cross(outwards, own_side);
         float cap_length = 0.5 * first.place.w / growth;
         cap = is_next ? dot(piece, forwards) / cap_length : 1.0;
         if (!is_next) point += forwards * cap_length;
     }
     vec4 clip = times(to_clip, vec4(point, 1.0));
-    return StripVertex(clip, widths, is_next ? next.color : first.color, is_next ? next.streak.w : first.streak.w, cap);
+    return StripVertex(clip, widths, is_next ? next.color : first.color, is_next ? next.streak.w : first.streak.w, cap,
+                       is_next ? next.surface : first.surface);
 }
 
 #ifndef IN_KERNEL
 out vec4 strip_widths;
 out float strip_along;
 out float strip_cap;
+out vec2 strip_surface;
 out vec4 particle_color;
 
 void main() {
-    Joint first = Joint(place, color, streak), next = Joint(next_place, next_color, next_streak);
+    Joint first = Joint(place, color, streak, vec2(0.0)), next = Joint(next_place, next_color, next_streak, vec2(0.0));
+#if HAS_MATERIAL
+    first.surface = vec2(pose.z, dimensions.x);
+    next.surface = vec2(next_pose.z, next_dimensions.x);
+#endif
     gl_Position = NOWHERE;
     if (!are_joined(first, next)) return;
     pass_details();
@@ -64,6 +81,7 @@ void main() {
     strip_widths = vertex.widths;
     strip_along = vertex.along;
     strip_cap = vertex.cap;
+    strip_surface = vertex.surface;
     particle_color = vertex.color;
     gl_Position = vertex.clip;
 }

@@ -31,6 +31,11 @@ vec3 across(vec3 up) {
     return normalize(side - up * dot(side, up));
 }
 
+// `vector` turned by a unit quaternion.
+vec3 turned_by(vec4 rotation, vec3 vector) {
+    return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
+}
+
 // Of the four corners of a quad, from -1 to 1.
 vec2 quad_corner(int vertex) {
     return vec2(vertex & 1, vertex >> 1) * 2.0 - 1.0;
@@ -44,8 +49,17 @@ const vec4 NOWHERE = vec4(2.0, 2.0, 2.0, 1.0);
 #if HAS_TEXTURE
 flat out float flipbook_frame;
 #endif
+#if HAS_MATERIAL
+flat out vec4 particle_state;
+#endif
+#if !HAS_TRANSFORM
+const vec4 dimensions = vec4(0.0);
+#endif
 
 void pass_details() {
+#if HAS_MATERIAL
+    particle_state = pose;
+#endif
 #if HAS_TEXTURE
     flipbook_frame = pose.y;
 #endif

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::curves::Ramp;
 use super::draw_mode::{DrawMode, Primitive};
 use super::tables::Tables;
+use super::transform::{self, Transform};
 use super::variant::Variant;
 use crate::Result;
 use crate::files::PointCloud;
@@ -43,6 +44,7 @@ crate::structure! {
         pub width_along: Ramp,
         pub color_along: Ramp,
         pub alpha_along: Ramp,
+        pub transform: Transform,
     }
 }
 
@@ -68,7 +70,9 @@ pub(super) fn describe(
     variant.define("HAS_FADE_IN", draw.fade_in > 0.0);
     variant.define("HAS_COLOR_BY_SPEED", draw.color_by_speed.is_some());
     variant.define("IS_PREMULTIPLIED", draw.blending() == Blend::Premultiplied);
-    let frames = assets.material.grid.iter().product::<u32>() as f32;
+    // The vertices of a mesh choose among its own textures.
+    let grid = if draw.texture.is_some() { assets.material.grid } else { [1, 1] };
+    let frames = grid.iter().product::<u32>() as f32;
     let flipbook = &draw.flipbook;
     // Frames that fade into each other end on the last, and others each take an equal time.
     let frames_per_life = if flipbook.blend { frames - 1.0 } else { frames };
@@ -106,6 +110,7 @@ pub(super) fn describe(
         width_along: Ramp::of_curve(draw.trail.width.as_ref(), tables)?,
         color_along: Ramp::of_gradient(draw.trail.color.as_ref(), tables)?,
         alpha_along: Ramp::of_curve(draw.trail.alpha.as_ref().or(fading.as_ref()), tables)?,
+        transform: transform::describe(system, variant, tables)?,
     })
 }
 

@@ -137,6 +137,7 @@ impl DrawMode {
                 fragment_shader: "shaders/surface/mesh.frag",
                 primitive: Primitive::Mesh,
                 has_pose: true,
+                fixed_size: draw.geometry.as_ref().map(|_| 1.0),
                 ..quads
             },
             Mode::Gaussians => Self {
@@ -166,6 +167,7 @@ impl DrawMode {
 /// Whether sprites are rectangles in the world. Otherwise they are discs or capsules on the screen.
 fn is_billboard(draw: &Draw) -> bool {
     draw.texture.is_some()
+        || draw.has_transform()
         || draw.aspect != 1.0
         || draw.has_fixed_axis()
         || draw.blending() == Blend::Opaque

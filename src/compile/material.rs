@@ -7,9 +7,6 @@ use crate::Result;
 use crate::layout::{Attribute, Rules};
 use crate::scene::{Assets, Blend, Code, Facing, Numbers, System};
 
-/// The fields of the next `Sprite` that a strip reads, which are its first.
-const NEXT_FIELDS: usize = 3;
-
 /// A macro of the shaders, and when it is on.
 type Switch = (&'static str, fn(&System, &Assets) -> bool);
 
@@ -22,12 +19,16 @@ const SWITCHES: &[Switch] = &[
     ("FACES_VELOCITY", |system, _| DrawMode::of(&system.draw).faces_velocity),
     ("FACES_UPRIGHT", |system, _| system.draw.facing == Facing::Upright),
     ("FACES_FLAT", |system, _| system.draw.facing == Facing::Flat),
-    ("HAS_TEXTURE", |system, _| system.draw.texture.is_some()),
+    ("HAS_TEXTURE", |_, assets| assets.material.texture.is_some()),
     ("BLENDS_FRAMES", |system, assets| {
-        system.draw.flipbook.blend && assets.material.grid != [1, 1]
+        system.draw.texture.is_some()
+            && system.draw.flipbook.blend
+            && assets.material.grid != [1, 1]
     }),
     ("HAS_FRAGMENT", |system, _| system.draw.fragment.is_some()),
     ("IS_SOFT", |system, _| system.draw.soft > 0.0),
+    ("HAS_TRANSFORM", |system, _| system.has_transform()),
+    ("HAS_MATERIAL", |system, _| system.draw.has_material()),
 ];
 const _: () = assert!(SWITCHES.len() <= 27);
 
@@ -53,11 +54,19 @@ impl ShaderVariant {
         kernels.define_switches(SWITCHES.iter().map(|(name, _)| *name));
     }
 
+    /// Whether these `switches` are of a system that needs `shaders/particle/material.glsl`.
+    pub fn has_material(switches: u32) -> bool {
+        let bit = SWITCHES.iter().position(|(name, _)| *name == "HAS_MATERIAL");
+        bit.is_some_and(|bit| switches >> bit & 1 == 1)
+    }
+
     pub fn new(system: &System, assets: &Assets) -> Result<Self> {
         let (mode, layout) = (DrawMode::of(&system.draw), sprite_layout(system));
         let (mut attributes, stride) =
             (layout.attributes(Rules::OpenCl)?, layout.size(Rules::OpenCl));
-        for index in 0..if mode.primitive == Primitive::Strip { NEXT_FIELDS } else { 0 } {
+        // A strip reads the first fields of the next `Sprite` too.
+        let next_fields = if system.has_transform() { 5 } else { 3 };
+        for index in 0..if mode.primitive == Primitive::Strip { next_fields } else { 0 } {
             attributes.push(Attribute {
                 name: format!("next_{}", attributes[index].name),
                 location: attributes.len() as u32,

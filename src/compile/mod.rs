@@ -27,6 +27,7 @@ mod stars;
 mod structs;
 mod system;
 mod tables;
+mod transform;
 mod variant;
 mod vertices;
 mod volume;

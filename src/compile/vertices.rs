@@ -1,6 +1,6 @@
 //! A system's kernels for drawing, and the structs that they share with the renderer.
 
-use glam::{Mat4, UVec2, Vec4};
+use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::draw_mode::{DrawMode, DrawOrder, DrawPass};
 use super::variant::Variant;
@@ -15,6 +15,8 @@ crate::structure! {
         pub to_depth: Vec4,
         /// Where the camera is, with a w of 1; or the direction towards an orthographic one, with a w of 0.
         pub camera_place: Vec4,
+        pub right: Vec3,
+        pub up: Vec3,
         pub size: UVec2,
         /// The pixels that a world unit covers where the clip-space w is 1.
         pub pixels_per_unit: f32,
@@ -56,14 +58,18 @@ impl HistoryRing {
 /// | `color` | linear colour, and alpha |
 /// | `streak` | the way back in a second, and the seconds that it is stretched over |
 /// | `pose` | the angle, the frame of a sprite sheet, and the axis of tumbling |
+/// | `dimensions` | with a transform: the size along each axis, and the taper of generated geometry |
 /// | `vitals` | for a custom fragment: age, share of life, and a random number |
 /// | `attribute0`, ... | for a custom fragment: the system's attributes |
 ///
-/// A Gaussian has its standard deviations in `streak`, and its rotation in `pose`.
+/// A Gaussian has its standard deviations in `streak`, and its rotation in `pose`. With a transform, `streak` is
+/// a quaternion, and `pose` holds the age, the frame, the threshold of erosion and a random number.
 pub(super) fn sprite_layout(system: &System) -> Struct {
     let draw = &system.draw;
     let names = ["place", "color", "streak"].into_iter();
-    let names = names.chain(DrawMode::of(draw).has_pose.then_some("pose"));
+    let has_pose = DrawMode::of(draw).has_pose || system.has_transform();
+    let names = names.chain(has_pose.then_some("pose"));
+    let names = names.chain(system.has_transform().then_some("dimensions"));
     let names = names.chain(draw.fragment.as_ref().map(|_| "vitals"));
     let attributes = passed_attributes(system).map(|(field, _, value)| (field, value.data_type()));
     let fields = names.map(|name| (name.to_owned(), Vec4::data_type())).chain(attributes);
@@ -78,7 +84,7 @@ fn passed_attributes(system: &System) -> impl Iterator<Item = (String, &String, 
 
 pub(super) fn add_kernels(system: &System, variant: &mut Variant) {
     let mode = DrawMode::of(&system.draw);
-    variant.define("HAS_POSE", mode.has_pose);
+    variant.define("HAS_POSE", mode.has_pose || system.has_transform());
     variant.define("HAS_FRAGMENT", system.draw.fragment.is_some());
     variant.define("IS_NEWEST_FIRST", mode.order == DrawOrder::NewestFirst);
     let attributes = passed_attributes(system).map(|(field, name, _)| (field, name));

@@ -28,12 +28,12 @@ pub(crate) use bounds::bounds_of_most;
 pub(crate) use cloud::PointCloud;
 pub use export::{Particle, save_particles};
 pub(crate) use grid::Grid;
-pub(crate) use mesh::{DistanceField, Mesh, read_mesh};
+pub(crate) use mesh::{DistanceField, Mesh, MeshFile, MeshParts, read_mesh, read_mesh_parts};
 #[cfg(feature = "panel")]
 pub(crate) use particles::PARTICLE_EXTENSIONS;
 pub(crate) use particles::{has_gaussians, has_particle_extension, read_gaussians, read_particles};
 pub(crate) use source::{AssetSource, read_text};
 pub(crate) use srgb::srgb_to_linear;
-pub(crate) use textures::{GENERATED_SHEETS, SpriteSheet};
+pub(crate) use textures::{GENERATED_SHEETS, SpriteSheet, TexelEncoding};
 pub(crate) use tree::tree;
 pub(crate) use vector_field::read_vector_field;

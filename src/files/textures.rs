@@ -2,6 +2,7 @@
 
 mod mipmaps;
 mod noise;
+mod patterns;
 mod puff;
 mod shapes;
 
@@ -11,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::{AssetSource, read_image, srgb_to_linear};
+use super::{AssetSource, Bitmap, read_image, srgb_to_linear};
 use crate::Result;
 
 /// A texture, which may be a grid of frames in reading order.
@@ -24,6 +25,18 @@ pub(crate) struct SpriteSheet {
     /// Premultiplied linear RGBA, top row first.
     pub pixels: Vec<f16>,
 }
+
+/// What an image's bytes stand for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TexelEncoding {
+    Srgb,
+    PremultipliedSrgb,
+    /// Numbers from 0 to 1, as for a mask.
+    Linear,
+}
+
+/// The most texels along a side of each of a mesh's textures, where it has several.
+const MAX_FRAME_SIDE: u32 = 1024;
 
 /// Premultiplied linear RGBA.
 type Texel = [f32; 4];
@@ -41,7 +54,7 @@ macro_rules! generated {
 type SheetGenerator = fn() -> Arc<SpriteSheet>;
 
 /// The generated textures. Each is made once, and each flipbook loops.
-pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 7] = generated! {
+pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 15] = generated! {
     "smoke": [6, 4], 192, puff::smoke;
     "flame": [6, 4], 192, |side, time| paint(side, |x, y| shapes::flame(x, y, time));
     "fireball": [6, 4], 192, puff::fireball;
@@ -49,16 +62,55 @@ pub(crate) const GENERATED_SHEETS: [(&str, SheetGenerator); 7] = generated! {
     "star": [1, 1], 256, |side, _| paint(side, shapes::star);
     "ring": [1, 1], 512, |side, _| paint(side, shapes::ring);
     "snowflake": [1, 1], 128, |side, _| paint(side, shapes::snowflake);
+    "flash": [1, 1], 256, |side, _| paint(side, shapes::flash);
+    "puff": [1, 1], 256, |side, _| each_pixel(side, shapes::puff);
+    "cross": [1, 1], 64, |side, _| paint(side, shapes::cross);
+    "rune": [1, 1], 512, |side, _| paint(side, shapes::rune);
+    "scorch": [1, 1], 256, |side, _| paint(side, shapes::scorch);
+    "noise": [1, 1], 256, |side, _| each_pixel(side, patterns::noise);
+    "cells": [1, 1], 256, |side, _| paint(side, patterns::cells);
+    "hexagons": [1, 1], 128, |side, _| paint(side, patterns::hexagons);
 };
 
 impl SpriteSheet {
-    /// Reads an sRGB image, and multiplies it by its alpha unless it `is_premultiplied`.
-    pub fn read(source: &AssetSource, path: &Path, is_premultiplied: bool) -> Result<Self> {
-        let bitmap = read_image(source, path)?;
-        let linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as u8));
+    pub fn read(source: &AssetSource, path: &Path, encoding: TexelEncoding) -> Result<Self> {
+        Ok(Self::of_bitmap(path, &read_image(source, path)?, encoding))
+    }
+
+    /// A mesh's `textures` as frames of one size. `None` is white.
+    pub fn of_frames(name: &Path, textures: &[Option<Bitmap>]) -> Self {
+        if let [Some(only)] = textures {
+            return Self::of_bitmap(name, only, TexelEncoding::Srgb);
+        }
+        let longest = textures.iter().flatten().flat_map(|it| it.size).max().unwrap_or(1);
+        let side = longest.next_power_of_two().min(MAX_FRAME_SIDE);
+        let columns = (textures.len() as f32).sqrt().ceil() as u32;
+        let grid = [columns, (textures.len() as u32).div_ceil(columns)];
+        let mut sheet =
+            image::RgbaImage::from_pixel(grid[0] * side, grid[1] * side, [255; 4].into());
+        for (index, Bitmap { size, pixels }) in
+            (0..).zip(textures).filter_map(|(at, it)| Some((at, it.as_ref()?)))
+        {
+            let source = image::RgbaImage::from_fn(size[0], size[1], |x, y| {
+                pixels[(y * size[0] + x) as usize].into()
+            });
+            let frame = image::imageops::resize(&source, side, side, image::imageops::Triangle);
+            let [x, y] = [index % columns, index / columns].map(|it| i64::from(it * side));
+            image::imageops::replace(&mut sheet, &frame, x, y);
+        }
+        let bitmap =
+            Bitmap { size: sheet.dimensions().into(), pixels: sheet.as_chunks().0.to_vec() };
+        Self { grid, ..Self::of_bitmap(name, &bitmap, TexelEncoding::Srgb) }
+    }
+
+    fn of_bitmap(name: &Path, bitmap: &Bitmap, encoding: TexelEncoding) -> Self {
+        let linear: [f32; 256] = std::array::from_fn(|byte| match encoding {
+            TexelEncoding::Srgb | TexelEncoding::PremultipliedSrgb => srgb_to_linear(byte as u8),
+            TexelEncoding::Linear => byte as f32 / 255.0,
+        });
         let texel = |&[r, g, b, a]: &[u8; 4]| {
             let alpha = f32::from(a) / 255.0;
-            let weight = if is_premultiplied { 1.0 } else { alpha };
+            let weight = if encoding == TexelEncoding::PremultipliedSrgb { 1.0 } else { alpha };
             let light = |byte: u8| linear[usize::from(byte)] * weight;
             [light(r), light(g), light(b), alpha]
         };
@@ -67,7 +119,7 @@ impl SpriteSheet {
         for (from, to) in bitmap.pixels.chunks(width).zip(pixels.chunks_mut(width * 4)) {
             to.convert_from_f32_slice(from.iter().map(texel).collect::<Vec<_>>().as_flattened());
         }
-        Ok(Self { name: path.into(), size: bitmap.size, grid: [1, 1], pixels })
+        Self { name: name.into(), size: bitmap.size, grid: [1, 1], pixels }
     }
 
     /// `frame` paints a square of `side` pixels at a time from 0 to 1. Each row of frames has a thread.
@@ -125,7 +177,8 @@ mod tests {
 
     #[test]
     fn generated_frames_are_premultiplied_clear_at_their_borders_and_loop() {
-        for (name, make) in GENERATED_SHEETS {
+        let is_pattern = |name| ["noise", "cells", "hexagons"].contains(&name);
+        for (name, make) in GENERATED_SHEETS.into_iter().filter(|(name, _)| !is_pattern(*name)) {
             let sheet = make();
             let [columns, rows] = sheet.grid.map(|count| count as usize);
             let side = sheet.size[0] as usize / columns;

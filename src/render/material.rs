@@ -1,5 +1,7 @@
 //! The shaders, the texture and the mesh that draw a system.
 
+mod uniforms;
+
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -31,6 +33,8 @@ pub(super) struct Material {
     /// The bytes in a `Sprite`.
     pub stride: usize,
     pub texture: Option<Rc<SheetTexture>>,
+    /// The mask and the noise.
+    pub layers: [Option<Rc<SheetTexture>>; 2],
     pub mesh: Option<Rc<DeviceMesh>>,
 }
 
@@ -51,7 +55,7 @@ pub(super) struct DeviceMesh {
 
 /// A mesh for kernels.
 pub(super) struct MeshBuffers {
-    /// A position and a normal for each.
+    /// As [`interleaved`] gives them.
     pub vertices: Buffer<f32>,
     pub triangles: Buffer<u32>,
 }
@@ -66,14 +70,25 @@ impl DeviceMesh {
         if let Some(buffers) = self.buffers.get() {
             return Ok(buffers);
         }
-        let Mesh { positions, normals, triangles, .. } = &*self.mesh;
-        let vertices = Vec::from_iter(positions.iter().zip(normals).map(|(p, n)| [*p, *n]));
         let buffers = MeshBuffers {
-            vertices: Buffer::from_slice(context, bytemuck::cast_slice(&vertices))?,
-            triangles: Buffer::from_slice(context, triangles.as_flattened())?,
+            vertices: Buffer::from_slice(context, &interleaved(&self.mesh))?,
+            triangles: Buffer::from_slice(context, self.mesh.triangles.as_flattened())?,
         };
         Ok(self.buffers.get_or_init(|| buffers))
     }
+}
+
+/// For each vertex its position and normal, and if it has them its texture coordinates, texture and colour.
+fn interleaved(mesh: &Mesh) -> Vec<f32> {
+    let mut floats = Vec::new();
+    for (index, (position, normal)) in mesh.positions.iter().zip(&mesh.normals).enumerate() {
+        floats.extend([position.to_array(), normal.to_array()].as_flattened());
+        if let Some(own) = mesh.attributes.get(index) {
+            floats.extend([own.uv.x, own.uv.y, own.texture as f32]);
+            floats.extend(own.color.to_array());
+        }
+    }
+    floats
 }
 
 /// Makes each program, texture and mesh once, so that a change of numbers makes none.
@@ -103,7 +118,11 @@ impl MaterialCache {
         };
         let texture =
             assets.texture.as_ref().map(|sheet| self.texture(context, sheet, assets.grid));
+        let [mask, noise] = assets.layers.each_ref().map(|layer| {
+            layer.as_ref().map(|sheet| self.texture(context, sheet, [1, 1])).transpose()
+        });
         Ok(Material {
+            layers: [mask?, noise?],
             mode: DrawMode::of(&system.draw),
             blend: system.draw.blending(),
             is_soft: system.draw.soft > 0.0,
@@ -130,7 +149,8 @@ impl MaterialCache {
         {
             return Ok(known.clone());
         }
-        let model = Model::new(context, &mesh.positions, &mesh.normals, &mesh.triangles)?;
+        let floats = if mesh.attributes.is_empty() { 6 } else { 13 };
+        let model = Model::new(context, &interleaved(mesh), floats, &mesh.triangles)?;
         let mesh = Rc::new(DeviceMesh { mesh: mesh.clone(), model, buffers: OnceCell::new() });
         self.meshes.push(mesh.clone());
         Ok(mesh)
@@ -163,6 +183,11 @@ impl MaterialCache {
 }
 
 impl Material {
+    /// Its texture, its mask and its noise.
+    pub fn textures(&self) -> [Option<&Rc<SheetTexture>>; 3] {
+        [&self.texture, &self.layers[0], &self.layers[1]].map(Option::as_ref)
+    }
+
     /// The numbers of `system`.
     pub fn uniforms(&self, system: &sim::System) -> Vec<(&'static str, Uniform)> {
         let (draw, growth) = (&system.keys().draw, system.storage().settings().appearance.growth);
@@ -174,7 +199,15 @@ impl Material {
             ("growth", growth.into()),
             ("surface_gloss", draw.gloss.into()),
             ("soft_distance", draw.soft.into()),
+            ("is_two_sided", draw.is_two_sided().into()),
         ];
+        if draw.has_material() {
+            uniforms::add(
+                draw,
+                &self.layers.each_ref().map(|it| Some(it.as_ref()?.sheet.size)),
+                &mut uniforms,
+            );
+        }
         if let Some(SheetTexture { sheet, grid, .. }) = self.texture.as_deref() {
             let frames = UVec2::from(*grid).as_vec2();
             uniforms.extend([

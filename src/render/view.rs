@@ -20,13 +20,15 @@ pub(crate) struct Viewpoint {
 impl Viewpoint {
     pub fn of_camera(camera: &Camera, size: [u32; 2]) -> Self {
         let [width, height] = size.map(|side| side as f32);
-        let axes @ [_, _, back] = camera.axes();
+        let axes @ [right, up, back] = camera.axes();
         let constants = ViewConstants {
             to_clip: camera.world_to_clip(width / height),
             to_depth: (-back).extend(back.dot(camera.position)),
             camera_place: camera
                 .orthographic
                 .map_or(camera.position.extend(1.0), |_| back.extend(0.0)),
+            right,
+            up,
             size: size.into(),
             pixels_per_unit: camera.zoom_factor() * height / 2.0,
         };

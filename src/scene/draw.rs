@@ -1,8 +1,18 @@
 //! `[system.draw]`: how particles look.
 
+mod geometry;
+mod material;
+mod rules;
+mod transform;
+
 use std::path::PathBuf;
 
-use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, SHARE, has_direction, require};
+pub use geometry::*;
+pub use material::*;
+use rules::draw_rules;
+pub use transform::*;
+
+use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, SHARE, has_direction};
 use super::table::{table, words};
 use super::{Between, Color, Curve, Gradient};
 
@@ -30,6 +40,12 @@ table! {
         alpha_over_life: Option<Curve> = None => SHARE,
         /// Multiplies the size, from birth to death.
         size_over_life: Option<Curve> = None => NOT_NEGATIVE,
+        /// Multiplies `size` along each of the particle's axes. A sprite's are x across and y up.
+        scale: Option<[f32; 3]> = None => NOT_NEGATIVE,
+        /// Multiplies the scale, from birth to death.
+        scale_over_life: Option<AxisCurves> = None,
+        /// The point of a sprite or a mesh that is at the particle, and that it turns and grows about. A sprite's bottom is [0, -0.5, 0].
+        pivot: Option<[f32; 3]> = None => Limits(-1e6, 1e6),
         /// The seconds after birth over which a particle appears.
         fade_in: f32 = 0.0 => NOT_NEGATIVE,
         /// Multiplies the colour, from the least to the most of `speed_range`.
@@ -40,16 +56,24 @@ table! {
         rotation: Between = 0.0.into() => Limits(-1e6, 1e6),
         /// How fast the angle grows, in degrees a second.
         spin: Between = 0.0.into() => Limits(-1e6, 1e6),
+        /// Turns a sprite or a mesh in 3D, before `rotation` does, in degrees.
+        rotation_3d: Option<Angles> = None,
+        /// How fast those angles grow, in degrees a second.
+        spin_3d: Option<Angles> = None,
         /// Multiplies the spin, from birth to death.
         spin_over_life: Option<Curve> = None => Limits(-1e6, 1e6),
-        /// A PNG or JPEG file, or `builtin:` and smoke, flame, fireball, glow, star, ring or snowflake.
+        /// A PNG or JPEG file, or `builtin:` and smoke, flame, fireball, glow, star, ring, snowflake, flash, puff, cross, rune or scorch.
         texture: Option<PathBuf> = None,
         /// How a sprite sheet, a texture that is a grid of frames, plays.
         flipbook: Flipbook = Flipbook::default(),
+        /// Scrolling, masks, erosion, colour ramps and Fresnel rims.
+        material: Option<ParticleMaterial> = None,
         /// Which way a sprite (a billboard) or a mesh is turned.
         facing: Facing = Facing::Camera,
         /// The direction that an upright particle stands along, or that a flat one lies across.
         axis: [f32; 3] = [0.0, 1.0, 0.0],
+        /// The frame that `axis` and a mesh's own axes are in. The default is the emitter's for attached particles, or else the world's.
+        align: Option<Align> = None,
         /// A sprite's width over its height, which is its `size`.
         aspect: f32 = 1.0 => Limits(1e-3, 1e3),
         /// Makes soft particles, which fade out within this distance in front of something opaque. 0 is off.
@@ -58,6 +82,14 @@ table! {
         trail: Trail = Trail::default(),
         /// An OBJ or glTF file, or `builtin:` and cube, sphere, rock or torus. It is centred, and its longest side is `size`.
         mesh: Option<PathBuf> = None,
+        /// A generated ring, cylinder, cone or dome, in place of `mesh`. It is additive, unlit and of size 1 by default.
+        geometry: Option<Geometry> = None,
+        /// Multiplies the colour by the file's own: its vertex colours, and a glTF file's base colours and their textures.
+        mesh_colors: bool = false,
+        /// Whether the back of a mesh shows. The default is that it does for what is opaque, and for `geometry`.
+        two_sided: Option<bool> = None,
+        /// Whether the scene's light shades a mesh. The default is that it does, but not for `geometry`.
+        lit: Option<bool> = None,
         /// The strength of the highlight on spheres, meshes and liquids.
         gloss: f32 = 0.3 => SHARE,
         /// The thickness of a liquid that tints white light to its `color`. Less is murkier.
@@ -123,7 +155,7 @@ words! {
         Ribbon,
         /// Lit balls, which cut into each other as solid ones would.
         Spheres,
-        /// A lit copy of `mesh` for each particle.
+        /// A copy of `mesh` or of `geometry` for each particle.
         Mesh,
         /// One smooth, clear surface, which bends and tints what is opaque behind it.
         Liquid,
@@ -163,6 +195,7 @@ impl Draw {
     pub(crate) fn blending(&self) -> Blend {
         self.blend.unwrap_or(match self.mode {
             Mode::Sprites | Mode::Points | Mode::Trails | Mode::Ribbon => Blend::Additive,
+            Mode::Mesh if self.geometry.is_some() => Blend::Additive,
             Mode::Spheres | Mode::Mesh | Mode::Liquid => Blend::Opaque,
             Mode::Gaussians => Blend::Alpha,
         })
@@ -176,55 +209,51 @@ impl Draw {
         matches!(self.facing, Facing::Upright | Facing::Flat)
     }
 
+    pub(crate) fn is_two_sided(&self) -> bool {
+        self.two_sided.unwrap_or(self.blending() == Blend::Opaque || self.geometry.is_some())
+    }
+
+    pub(crate) fn is_lit(&self) -> bool {
+        self.lit.unwrap_or(self.mode == Mode::Mesh && self.geometry.is_none())
+    }
+
+    /// Whether its pixels go through `shaders/particle/material.glsl`.
+    pub(crate) fn has_material(&self) -> bool {
+        let is_plain_mesh = self.texture.is_none()
+            && self.geometry.is_none()
+            && !self.mesh_colors
+            && self.two_sided.is_none()
+            && self.is_lit();
+        self.material.is_some() || self.mode == Mode::Mesh && !is_plain_mesh
+    }
+
+    /// The keys that scale or turn a particle in 3D, and whether each is given.
+    fn transform_keys(&self) -> [(&'static str, bool); 6] {
+        [
+            ("scale", self.scale.is_some()),
+            ("scale_over_life", self.scale_over_life.is_some()),
+            ("pivot", self.pivot.is_some()),
+            ("rotation_3d", self.rotation_3d.is_some()),
+            ("spin_3d", self.spin_3d.is_some()),
+            ("align", self.align.is_some()),
+        ]
+    }
+
+    /// Whether its own keys need `kernels/render/transform.cl`.
+    pub(crate) fn has_transform(&self) -> bool {
+        self.has_material() || self.transform_keys().iter().any(|(_, is_given)| *is_given)
+    }
+
+    /// Whether `align` makes a difference.
+    pub(crate) fn can_align(&self) -> bool {
+        self.mode == Mode::Mesh || self.mode == Mode::Sprites && self.has_fixed_axis()
+    }
+
     /// The mean opacity of the square around a sprite: the integral of `shaders/particle/sprite.frag`.
     pub(crate) fn coverage(&self) -> f32 {
         let (edge, core) = (self.softness, 1.0 - self.softness);
         std::f32::consts::FRAC_PI_4 * (core * core + core * edge + 0.3 * edge * edge)
     }
-}
-
-fn draw_rules(draw: &Draw) -> Checked {
-    let (mode, blend) = (draw.mode, draw.blending());
-    let suits = mode != Mode::Points || blend == Blend::Additive;
-    require(
-        suits,
-        "blend",
-        "must be \"additive\" for points; use `mode = \"sprites\"` for others",
-    )?;
-    let (is_liquid, problem) = (mode == Mode::Liquid, "is not for a liquid; remove it");
-    require(!is_liquid || blend == Blend::Opaque, "blend", problem)?;
-    require(!is_liquid || draw.fragment.is_none(), "fragment", problem)?;
-    let problem = "must be \"alpha\" or \"additive\" for Gaussians";
-    require(
-        mode != Mode::Gaussians || matches!(blend, Blend::Alpha | Blend::Additive),
-        "blend",
-        problem,
-    )?;
-    require(
-        mode != Mode::Gaussians || draw.fragment.is_none(),
-        "fragment",
-        "is not for Gaussians; remove it",
-    )?;
-    let for_sprites = "is for sprites, trails and ribbons; change `mode`, or remove it";
-    let takes_texture = mode == Mode::Sprites || draw.is_strip();
-    require(takes_texture || draw.texture.is_none(), "texture", for_sprites)?;
-    let not_for_points = "is not for points; use `mode = \"sprites\"`";
-    require(mode != Mode::Points || draw.fragment.is_none(), "fragment", not_for_points)?;
-    require(mode != Mode::Points || draw.soft == 0.0, "soft", not_for_points)?;
-    let problem = "cannot fade what is opaque; set another `blend`";
-    require(blend != Blend::Opaque || draw.soft == 0.0, "soft", problem)?;
-    let problem = "needs a `texture`";
-    require(draw.texture.is_some() || draw.flipbook == Flipbook::default(), "flipbook", problem)?;
-    let problem = "needs `mode = \"trails\"` or `mode = \"ribbon\"`";
-    require(draw.is_strip() || draw.trail == Trail::default(), "trail", problem)?;
-    require(mode == Mode::Mesh || draw.mesh.is_none(), "mesh", "needs `mode = \"mesh\"`")?;
-    let problem = "is \"mesh\", which needs a `mesh` such as \"builtin:rock\"";
-    require(mode != Mode::Mesh || draw.mesh.is_some(), "mode", problem)?;
-    let problem = "turns a sprite along its velocity; remove it or `facing`";
-    require(draw.stretch == 0.0 || !draw.has_fixed_axis(), "stretch", problem)?;
-    let [slow, fast] = draw.speed_range;
-    require(slow < fast, "speed_range", "must be [least, most], and they must differ")?;
-    has_direction(draw.axis, "axis")
 }
 
 fn light_rules(light: &Light) -> Checked {

@@ -49,7 +49,7 @@ pub(crate) use animate::KeyFinder;
 pub(crate) use animate::Track;
 pub use animate::{Animate, Keyframe, Wrap};
 pub(crate) use assets::{Assets, Code, Samples, Solid};
-pub(crate) use built_in::BUILT_IN_EFFECTS;
+use built_in::BUILT_IN_EFFECTS;
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
 pub use custom::Named;

@@ -11,8 +11,8 @@ pub use compact::Compact;
 use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, at_most, has_direction, require};
 use super::table::table;
 use super::{
-    Attractor, Between, Collider, Curve, Draw, Emit, Force, Homing, Interaction, MAX_COLLIDERS,
-    MAX_FORCES, Named, Report, Space, Target,
+    Align, Attractor, Between, Collider, Curve, Draw, Emit, Force, Homing, Interaction,
+    MAX_COLLIDERS, MAX_FORCES, Named, Report, Space, Target,
 };
 
 table! {
@@ -79,6 +79,18 @@ impl System {
         self.emit.space == Space::Attached
             || self.emit.inherits_scale()
             || self.has_orbital_motion()
+            || self.alignment() == Align::Emitter
+    }
+
+    /// `draw.align`, or its default.
+    pub(crate) fn alignment(&self) -> Align {
+        let is_carried = self.emit.space == Space::Attached && self.draw.can_align();
+        self.draw.align.unwrap_or(if is_carried { Align::Emitter } else { Align::World })
+    }
+
+    /// Whether kernels scale and turn its sprites; see `kernels/render/transform.cl`.
+    pub(crate) fn has_transform(&self) -> bool {
+        self.draw.has_transform() || self.alignment() != Align::World
     }
 
     /// What `emit.orbit` goes around.
@@ -130,6 +142,11 @@ fn system_rules(system: &System) -> Checked {
         .any(|index| system.report[..index].contains(&system.report[index]));
     require(!is_repeated, "report", "has a word twice; remove one")?;
     super::custom::rules(&system.parameters, &system.attributes, system.interaction.as_ref())?;
+    // OpenGL promises 16 inputs to a vertex shader.
+    let fits = system.attributes.len() <= 5 || system.draw.fragment.is_none();
+    let problem =
+        "may have at most 5 names where a `fragment` goes with a `material`, a scale or a 3D turn";
+    require(fits || !system.has_transform(), "attributes", problem)?;
     fluid::rules(system)?;
     let has_centre = system.first_attractor().is_some_and(|attractor| attractor.strength > 0.0);
     let problem = "needs a force of type \"attractor\", with a strength above 0";

@@ -137,6 +137,8 @@ impl HostView {
             camera_place: if is_orthographic { axes[2].extend(0.0) } else { position.extend(1.0) },
             to_clip: (rows.transpose() * self.view.as_dmat4()).as_mat4(),
             to_depth: (-axes[2]).extend(axes[2].dot(position)),
+            right: axes[0],
+            up: axes[1],
             size: self.size.into(),
             pixels_per_unit: self.zoom_factor() * self.size[1] as f32 / 2.0,
         };

@@ -1,14 +1,19 @@
 //! Looks, against closed forms. Most systems here are one mortal particle, so that they share kernels.
 
 mod gaussians;
+mod geometry;
+mod materials;
 mod mistakes;
 mod solids;
 mod sprites;
 mod strips;
+mod transforms;
 
 use emberglow::glam::{DVec2, Vec3, Vec4};
 
-use crate::engine::{Light, SceneFile};
+use emberglow::interop::{Interop, Rasterizer};
+
+use crate::engine::{AsScene, Engine, Light, SceneFile, interop_with};
 
 const SIZE: [u32; 2] = [80, 80];
 /// The pixels in a world unit.
@@ -26,6 +31,31 @@ fn one(emit: &str, draw: &str) -> String {
     format!("[[system]]\nemit = {{ burst = 1, lifetime = 1, {emit} }}\ndraw = {{ {draw} }}\n")
 }
 
+/// Draws with OpenGL's rasteriser and with the tile rasteriser.
+struct Both([Interop; 2]);
+
+impl Both {
+    fn new() -> Self {
+        Self([Rasterizer::Gl, Rasterizer::Tiles].map(interop_with))
+    }
+
+    /// A frame on which they agree.
+    #[track_caller]
+    fn light(&self, scene: &(impl AsScene + ?Sized), frame: u64) -> Light {
+        let [gl, tiles] = self.0.each_ref().map(|it| Engine::on(it, scene).light(frame, SIZE));
+        let apart = |(a, b): (&Vec4, &Vec4)| !a.abs_diff_eq(*b, 0.02);
+        let differing = gl.pixels.iter().zip(&tiles.pixels).filter(|pair| apart(*pair)).count();
+        assert!(differing < 12, "the rasterisers differ in {differing} pixels");
+        tiles
+    }
+
+    /// The same for one particle at the origin, half way through its life.
+    #[track_caller]
+    fn halfway(&self, draw: &str) -> Light {
+        self.light(&with_textures(&flat(&one("", draw))), 50)
+    }
+}
+
 fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
     let height = pixels.len() as u32 / width;
     let image = image::RgbaImage::from_raw(width, height, pixels.concat()).unwrap();
@@ -34,12 +64,14 @@ fn png(width: u32, pixels: &[[u8; 4]]) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// A scene beside `white.png`, and `quarters.png`: red and green above blue and white.
+/// A scene beside `white.png`, `quarters.png` (red and green above blue and white), and `slope.png`, whose
+/// bytes rise evenly from left to right.
 fn with_textures(scene: &str) -> SceneFile {
     let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
     let quarters: Vec<_> = (0..32 * 32).map(|at| colors[at / 512 * 2 + at % 32 / 16]).collect();
     let file = SceneFile::new(scene).with("white.png", png(1, &[[255; 4]]));
-    file.with("quarters.png", png(32, &quarters))
+    let slope = Vec::from_iter((0..64).map(|x| [4 * x + 2, 4 * x + 2, 4 * x + 2, 255]));
+    file.with("slope.png", png(64, &slope)).with("quarters.png", png(32, &quarters))
 }
 
 /// The pixel of a [`flat`] scene just right of and below a point.

@@ -10,6 +10,9 @@
 #define BACK_FACE_BIT (1u << 27)
 #define SHAPE_SHIFT 28
 
+// Where the record of a triangle with a material has its particle's pose.
+#define TRIANGLE_STATE 13
+
 typedef struct {
     int2 first;
     int2 last;

@@ -18,8 +18,10 @@
 #define SPRITE_COLOR 1
 #define SPRITE_STREAK 2
 #define SPRITE_POSE 3
+#define SPRITE_DIMENSIONS 4
 
-// A mesh has a position and a normal for each vertex. `ranks` has each primitive's place from the front, or is null.
+// A mesh has a position and a normal for each vertex, and with a material its texture coordinates and colour too.
+// `ranks` has each primitive's place from the front, or is null.
 #define SETUP_PARAMETERS                                                                                             \
     Setup setup, global const float4 *restrict all_uniforms, global const float4 *restrict sprites,                  \
         global const float *restrict vertices, global const uint *restrict triangles, global const uint *restrict ranks, \
@@ -183,7 +185,8 @@ INLINE uint make_point(SHADER_PARAMETERS, global float4 *record, const Setup *se
 }
 
 INLINE uint make_billboard(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
-    Billboard billboard = billboard_of(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], sprite[SPRITE_STREAK], sprite[SPRITE_POSE]);
+    Billboard billboard = billboard_of(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], sprite[SPRITE_STREAK], sprite[SPRITE_POSE],
+                                       HAS_TRANSFORM ? sprite[SPRITE_DIMENSIONS] : (float4)(0.0f));
     if (!(billboard.is_drawn && is_finite(sprite[SPRITE_COLOR]))) return 0;
     float2 reach = billboard.extent * billboard.widening;
     record[4] = sprite[SPRITE_COLOR];
@@ -208,6 +211,10 @@ INLINE uint make_strip(SHADER_PARAMETERS, global float4 *record, const Setup *se
     global const float4 *other = sprite + setup->sprite_stride;
     Joint first = {sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], sprite[SPRITE_STREAK]}, next = {other[SPRITE_PLACE], other[SPRITE_COLOR], other[SPRITE_STREAK]};
     if (!(are_joined(SHADER_ARGUMENTS, first, next) && is_finite(first.color + next.color))) return 0;
+    if (HAS_MATERIAL) {
+        first.surface = (float2)(sprite[SPRITE_POSE].z, sprite[SPRITE_DIMENSIONS].x);
+        next.surface = (float2)(other[SPRITE_POSE].z, other[SPRITE_DIMENSIONS].x);
+    }
     float4 corners[3], varyings[3][3];
 #pragma unroll
     for (int i = 0; i < 3; i++) {
@@ -216,14 +223,37 @@ INLINE uint make_strip(SHADER_PARAMETERS, global float4 *record, const Setup *se
         varyings[i][0] = vertex.color;
         varyings[i][1] = vertex.widths;
         varyings[i][2] = (float4)(vertex.along, vertex.cap, HAS_TEXTURE ? sprite[SPRITE_POSE].y : 0.0f, 0.0f);
+        if (HAS_MATERIAL) varyings[i][2].zw = vertex.surface;
     }
-    return write_triangle(record, setup, corners, varyings, true);
+    uint tiles = write_triangle(record, setup, corners, varyings, true);
+    if (HAS_MATERIAL && tiles > 0) record[TRIANGLE_STATE] = sprite[SPRITE_POSE];
+    return tiles;
+}
+
+INLINE uint make_transformed_mesh(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite,
+                                  global const float *vertices, global const uint *triangle) {
+    float4 corners[3], varyings[3][3], state = sprite[SPRITE_POSE];
+#pragma unroll
+    for (int i = 0; i < 3; i++) {
+        global const float *own = vertices + (size_t)triangle[i] * (HAS_MATERIAL ? 13 : 6);
+        MeshVertex vertex = transformed_vertex(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_STREAK], sprite[SPRITE_DIMENSIONS],
+                                               vload3(0, own), vload3(1, own), vload2(HAS_MATERIAL ? 3 : 0, own));
+        corners[i] = project(SHADER_ARGUMENTS, setup, vertex.point, 1.0f);
+        varyings[i][0] = HAS_MATERIAL ? sprite[SPRITE_COLOR] * vload4(0, own + 9) : sprite[SPRITE_COLOR];
+        varyings[i][1] = (float4)(vertex.point, vertex.uv.x);
+        varyings[i][2] = (float4)(vertex.normal, vertex.uv.y);
+        if (HAS_MATERIAL && i == 0) state.y += own[8];
+    }
+    uint tiles = write_triangle(record, setup, corners, varyings, UNIFORM(is_two_sided));
+    if (tiles > 0) record[TRIANGLE_STATE] = state;
+    return tiles;
 }
 
 INLINE uint make_mesh(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite,
                       global const float *vertices, global const uint *triangle) {
     float4 place = sprite[SPRITE_PLACE], color = sprite[SPRITE_COLOR], corners[3], varyings[3][3];
     if (!(place.w > 0.0f && can_show(SHADER_ARGUMENTS, color) && is_finite(color))) return 0;
+    if (HAS_TRANSFORM) return make_transformed_mesh(SHADER_ARGUMENTS, record, setup, sprite, vertices, triangle);
     mat3 rotation = mesh_rotation(SHADER_ARGUMENTS, sprite[SPRITE_STREAK], sprite[SPRITE_POSE]);
 #pragma unroll
     for (int i = 0; i < 3; i++) {

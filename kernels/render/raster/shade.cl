@@ -86,10 +86,16 @@ INLINE float4 varying(global const float4 *record, int index, float3 weights) {
     return record[4 + index] * weights.x + record[7 + index] * weights.y + record[10 + index] * weights.z;
 }
 
-INLINE float2 strip_uv_at(SHADER_PARAMETERS, const Head *head, global const float4 *record, float2 centre) {
+// A strip's or a mesh's texture coordinates.
+INLINE float2 texture_uv_of(SHADER_PARAMETERS, uint shape, float4 first, float4 second) {
+    if (HAS_MATERIAL && shape == SHAPE_MESH) return (float2)(first.w, second.w);
+    return strip_uv(SHADER_ARGUMENTS, first, HAS_MATERIAL ? second.w : second.x);
+}
+
+INLINE float2 texture_uv_at(SHADER_PARAMETERS, uint shape, const Head *head, global const float4 *record, float2 centre) {
     float3 weights;
     locate(head, centre, &weights);
-    return strip_uv(SHADER_ARGUMENTS, varying(record, 1, weights), varying(record, 2, weights).x);
+    return texture_uv_of(SHADER_ARGUMENTS, shape, varying(record, 1, weights), varying(record, 2, weights));
 }
 
 INLINE void shade_triangle(SHADER_PARAMETERS, Merge merge, uint shape, const Head *head,
@@ -100,15 +106,21 @@ INLINE void shade_triangle(SHADER_PARAMETERS, Merge merge, uint shape, const Hea
     float depth = 1.0f - point.w / point.z;
     if (!is_in_view(pixel, depth)) return;
     float4 color = varying(record, 0, weights), first = varying(record, 1, weights), second = varying(record, 2, weights);
+    float2 texture_uv = 0.0f, dx = 0.0f, dy = 0.0f;
+    if (HAS_TEXTURE || HAS_MATERIAL) {
+        texture_uv = texture_uv_of(SHADER_ARGUMENTS, shape, first, second);
+        float2 way = towards_partners(convert_int2(centre));
+        dx = (texture_uv_at(SHADER_ARGUMENTS, shape, head, record, centre + (float2)(way.x, 0.0f)) - texture_uv) * way.x;
+        dy = (texture_uv_at(SHADER_ARGUMENTS, shape, head, record, centre + (float2)(0.0f, way.y)) - texture_uv) * way.y;
+    }
     if (shape == SHAPE_STRIP) {
-        float2 uv = 0.0f, dx = 0.0f, dy = 0.0f;
-        if (HAS_TEXTURE) {
-            uv = strip_uv(SHADER_ARGUMENTS, first, second.x);
-            float2 way = towards_partners(convert_int2(centre));
-            dx = (strip_uv_at(SHADER_ARGUMENTS, head, record, centre + (float2)(way.x, 0.0f)) - uv) * way.x;
-            dy = (strip_uv_at(SHADER_ARGUMENTS, head, record, centre + (float2)(0.0f, way.y)) - uv) * way.y;
-        }
-        merge_sample(SHADER_ARGUMENTS, merge, pixel, strip_sample(SHADER_ARGUMENTS, first, second.y, uv, dx, dy, record[6].z, color, depth));
+        float4 pose = HAS_MATERIAL ? (float4)(record[TRIANGLE_STATE].xy, second.z, record[TRIANGLE_STATE].w) : (float4)(record[6].z);
+        float2 uv = (float2)(texture_uv.x, 1.0f - second.x);
+        merge_sample(SHADER_ARGUMENTS, merge, pixel, strip_sample(SHADER_ARGUMENTS, first, second.y, uv, texture_uv, dx, dy, pose, color, depth));
+    } else if (HAS_MATERIAL) {
+        SurfacePoint at = {texture_uv, texture_uv, dx, dy, (float3)(0.0f), record[TRIANGLE_STATE]};
+        bool is_front = !(switches & BACK_FACE_BIT);
+        merge_sample(SHADER_ARGUMENTS, merge, pixel, mesh_material_sample(SHADER_ARGUMENTS, first.xyz, second.xyz, at, is_front, color, depth));
     } else if (shape == SHAPE_MESH) {
         bool is_front = !(switches & BACK_FACE_BIT);
         float2 uv = (float2)(first.w, second.w);
@@ -148,7 +160,7 @@ INLINE void shade_quad(SHADER_PARAMETERS, Merge merge, uint shape, const Head *h
         float2 dx = (along_x.xy - point * along_x.z) * (native_recip(over_w.z + way.x * along_x.z) * extent);
         float2 dy = (along_y.xy - point * along_y.z) * (native_recip(over_w.z + way.y * along_y.z) * extent);
         merge_sample(SHADER_ARGUMENTS, merge, pixel,
-                     billboard_sample(SHADER_ARGUMENTS, point * extent, dx, dy, numbers.z, record[6].y, record[4], numbers.w, depth));
+                     billboard_sample(SHADER_ARGUMENTS, point * extent, dx, dy, numbers.z, record[6], record[4], numbers.w, depth));
     }
 }
 

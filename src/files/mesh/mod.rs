@@ -3,16 +3,17 @@
 mod distance;
 mod gltf;
 mod obj;
+mod revolved;
 mod shapes;
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 pub(crate) use self::distance::DistanceField;
-use super::AssetSource;
 use super::input::{extension, file_error};
+use super::{AssetSource, Bitmap};
 use crate::Result;
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
@@ -24,16 +25,79 @@ const MAX_COORDINATE: f32 = 1e18;
 const COS_SMOOTH_ANGLE: f32 = 0.866;
 
 /// At least one triangle. Each has an area, and is counter-clockwise seen from its front.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Mesh {
     pub positions: Vec<Vec3>,
     /// Of unit length, one for each position.
     pub normals: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
+    /// One for each position, or none.
+    pub attributes: Vec<VertexAttributes>,
+}
+
+/// What a material reads of a vertex.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct VertexAttributes {
+    /// From the bottom left of the texture.
+    pub uv: Vec2,
+    /// Linear.
+    pub color: Vec4,
+    /// Which of its file's [`MeshFile::textures`] it has.
+    pub texture: u32,
+}
+
+impl VertexAttributes {
+    pub fn at(uv: Vec2) -> Self {
+        Self { uv, color: Vec4::ONE, texture: 0 }
+    }
+}
+
+/// How much of a file is read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MeshParts {
+    Shape,
+    /// With texture coordinates.
+    Mapped,
+    /// With its colours and their textures too.
+    Colored,
+}
+
+pub(crate) struct MeshFile {
+    pub mesh: Mesh,
+    /// `None` is white.
+    pub textures: Vec<Option<Bitmap>>,
+    /// What was left out that may change the result.
+    pub warnings: Vec<String>,
 }
 
 impl Mesh {
-    /// The triangles of both.
+    /// Gives a mesh with no texture coordinates those of a unit cube: each face is mapped from the nearest axis.
+    pub fn mapped(self) -> Self {
+        if self.attributes.iter().any(|it| it.uv != Vec2::ZERO) {
+            return self;
+        }
+        let mut mesh = Self::default();
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|at| self.positions[at as usize]);
+            let facing = (b - a).cross(c - a);
+            let axis = facing.abs().max_position();
+            let up = if axis == 1 { Vec3::NEG_Z } else { Vec3::Y };
+            let right = up.cross(Vec3::AXES[axis] * facing[axis].signum());
+            mesh.triangles.push(corners.map(|at| {
+                let (position, own) =
+                    (self.positions[at as usize], self.attributes.get(at as usize));
+                let mapped =
+                    VertexAttributes::at(Vec2::new(position.dot(right), position.dot(up)) + 0.5);
+                mesh.positions.push(position);
+                mesh.normals.push(self.normals[at as usize]);
+                mesh.attributes.push(VertexAttributes { uv: mapped.uv, ..*own.unwrap_or(&mapped) });
+                mesh.positions.len() as u32 - 1
+            }));
+        }
+        mesh
+    }
+
+    /// The triangles of both, which have no attributes.
     pub fn joined(mut self, other: Self) -> Self {
         let first = self.positions.len() as u32;
         self.triangles.extend(other.triangles.iter().map(|corners| corners.map(|at| first + at)));
@@ -46,9 +110,18 @@ impl Mesh {
 /// Reads all the triangles of an OBJ, glTF or GLB file, of at most 2 GiB and 2^24 triangles.
 /// The warnings say what was left out that may change the shape.
 pub(crate) fn read_mesh(source: &AssetSource, path: &Path) -> Result<(Mesh, Vec<String>)> {
+    read_mesh_parts(source, path, MeshParts::Shape).map(|file| (file.mesh, file.warnings))
+}
+
+/// The same with the `parts` that a material needs.
+pub(crate) fn read_mesh_parts(
+    source: &AssetSource,
+    path: &Path,
+    parts: MeshParts,
+) -> Result<MeshFile> {
     let mut faces = match extension(path).as_str() {
-        "obj" => obj::read(source, path)?,
-        "gltf" | "glb" => gltf::read(source, path)?,
+        "obj" => obj::read(source, path, parts)?,
+        "gltf" | "glb" => gltf::read(source, path, parts)?,
         _ => {
             return Err(file_error(
                 path,
@@ -57,6 +130,7 @@ pub(crate) fn read_mesh(source: &AssetSource, path: &Path) -> Result<(Mesh, Vec<
         }
     };
     let warnings = std::mem::take(&mut faces.warnings);
+    let textures = std::mem::take(&mut faces.textures);
     let mesh = faces.into_mesh();
     if mesh.triangles.is_empty() {
         return Err(file_error(
@@ -64,7 +138,7 @@ pub(crate) fn read_mesh(source: &AssetSource, path: &Path) -> Result<(Mesh, Vec<
             "there is no triangle with an area; export a mesh with faces",
         ));
     }
-    Ok((mesh, warnings))
+    Ok(MeshFile { mesh, textures, warnings })
 }
 
 /// A corner of a face.
@@ -73,6 +147,7 @@ struct Corner {
     position: u32,
     /// Zero where it is to be computed.
     normal: Vec3,
+    uv: Vec2,
 }
 
 /// A mesh as it is being gathered.
@@ -80,6 +155,9 @@ struct Corner {
 struct Faces {
     positions: Vec<Vec3>,
     triangles: Vec<[Corner; 3]>,
+    /// One for each position, or none. The corners have the texture coordinates.
+    attributes: Vec<VertexAttributes>,
+    textures: Vec<Option<Bitmap>>,
     /// What the file has that may change the shape, and was not read.
     warnings: Vec<String>,
 }
@@ -131,19 +209,25 @@ impl Faces {
     /// Drops faces with no area, and fills in normals: smooth on curves, flat beside edges.
     fn into_mesh(self) -> Mesh {
         let smooth = self.smooth_normals();
-        let mut mesh = Mesh { positions: Vec::new(), normals: Vec::new(), triangles: Vec::new() };
+        let mut mesh = Mesh::default();
         let mut indices = HashMap::new();
         for corners in &self.triangles {
             let Some(flat) = self.face_normal(corners) else { continue };
-            mesh.triangles.push(corners.map(|Corner { position, normal }| {
+            mesh.triangles.push(corners.map(|Corner { position, normal, uv }| {
                 let smooth = smooth[position as usize];
                 let computed = if smooth.dot(flat) > COS_SMOOTH_ANGLE { smooth } else { flat };
                 // Adding zero turns -0 into 0, so that equal normals have equal bits.
                 let normal = normal.normalize_or(computed) + Vec3::ZERO;
-                let key = (position, normal.to_array().map(f32::to_bits));
+                let key = (
+                    position,
+                    normal.to_array().map(f32::to_bits),
+                    uv.to_array().map(f32::to_bits),
+                );
                 *indices.entry(key).or_insert_with(|| {
                     mesh.positions.push(self.positions[position as usize]);
                     mesh.normals.push(normal);
+                    let own = self.attributes.get(position as usize);
+                    mesh.attributes.extend(own.map(|own| VertexAttributes { uv, ..*own }));
                     mesh.positions.len() as u32 - 1
                 })
             }));

@@ -1,21 +1,22 @@
-//! Wavefront OBJ: positions, normals and faces. Materials and groups are passed over.
+//! Wavefront OBJ: positions, colours, normals, texture coordinates and faces. Materials and groups are passed over.
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
-use super::{Corner, Faces, MAX_FILE_BYTES};
+use super::{Corner, Faces, MAX_FILE_BYTES, MeshParts, VertexAttributes};
 use crate::Result;
-use crate::files::AssetSource;
 use crate::files::input::{LineReader, MAX_LINE_BYTES, quoted};
 use crate::files::number::parse_finite;
+use crate::files::{AssetSource, srgb_to_linear};
 
 /// Cutting a concave face into triangles takes quadratic time at worst.
 const MAX_CORNERS: usize = 10_000;
 
-pub(super) fn read(source: &AssetSource, path: &Path) -> Result<Faces> {
+pub(super) fn read(source: &AssetSource, path: &Path, parts: MeshParts) -> Result<Faces> {
     let mut input = LineReader::open(source, path, MAX_FILE_BYTES)?;
-    let mut reader = ObjReader::default();
+    let mut reader =
+        ObjReader { parts, faces: Faces::default(), normals: Vec::new(), uvs: Vec::new() };
     let (mut text, mut more) = (String::new(), String::new());
     while input.next_line(&mut text)? {
         text.truncate(text.find('#').unwrap_or(text.len()));
@@ -34,8 +35,9 @@ fn is_continued(text: &str) -> bool {
     text.trim_end().ends_with('\\') && text.trim_start().starts_with(['f', 'v', 'F', 'V'])
 }
 
-#[derive(Default)]
 struct ObjReader {
+    parts: MeshParts,
+    uvs: Vec<Vec2>,
     faces: Faces,
     normals: Vec<Vec3>,
 }
@@ -44,7 +46,10 @@ impl ObjReader {
     fn add(&mut self, statement: &str) -> Result<(), String> {
         let mut words = statement.split_whitespace();
         match words.next() {
-            Some("v") => self.faces.add_position(vector(words, parse_finite)?)?,
+            Some("v") => self.add_vertex(words)?,
+            Some("vt") if self.parts != MeshParts::Shape => {
+                self.uvs.push(vector(words.chain(["0"; 2]), parse_finite)?.truncate());
+            }
             // Exporters write NaN for the normal of a face with no area.
             Some("vn") => self.normals.push(vector(words, |w| Ok(w.parse().unwrap_or(f32::NAN)))?),
             Some("f") => {
@@ -56,16 +61,34 @@ impl ObjReader {
         Ok(())
     }
 
+    /// A position, which an sRGB colour may follow.
+    fn add_vertex<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) -> Result<(), String> {
+        self.faces.add_position(vector(&mut words, parse_finite)?)?;
+        if self.parts != MeshParts::Shape {
+            let mut attributes = VertexAttributes::at(Vec2::ZERO);
+            if let (MeshParts::Colored, Ok(color)) = (self.parts, vector(words, parse_finite)) {
+                attributes.color =
+                    color.map(|it| srgb_to_linear((it * 255.0).round() as u8)).extend(1.0);
+            }
+            self.faces.attributes.push(attributes);
+        }
+        Ok(())
+    }
+
     /// One of `v`, `v/t`, `v//n` and `v/t/n`.
     fn corner(&self, word: &str) -> Result<Corner, String> {
         let mut parts = word.split('/');
         let position = index(parts.next().unwrap_or(word), self.faces.positions.len(), "v")?;
-        let normal = match parts.nth(1) {
+        let uv = match parts.next().filter(|part| !part.is_empty() && !self.uvs.is_empty()) {
+            Some(part) => self.uvs[index(part, self.uvs.len(), "vt")?],
+            None => Vec2::ZERO,
+        };
+        let normal = match parts.next() {
             None | Some("") => Vec3::ZERO,
             Some(_) if self.normals.is_empty() => Vec3::ZERO,
             Some(part) => self.normals[index(part, self.normals.len(), "vn")?],
         };
-        Ok(Corner { position: position as u32, normal })
+        Ok(Corner { position: position as u32, normal, uv })
     }
 
     fn add_face(&mut self, corners: &[Corner]) -> Result<(), String> {

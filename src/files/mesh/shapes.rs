@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{Corner, Faces, Mesh};
 
@@ -19,7 +19,8 @@ impl Mesh {
     /// A smooth sphere of diameter 1, in 320 triangles.
     pub fn sphere() -> Self {
         let (normals, triangles) = icosphere(2);
-        Self { positions: normals.iter().map(|normal| *normal * 0.5).collect(), normals, triangles }
+        let positions = normals.iter().map(|normal| *normal * 0.5).collect();
+        Self { positions, normals, triangles, attributes: Vec::new() }
     }
 
     /// A faceted lump for debris, in 80 triangles: a ball with pieces chipped off.
@@ -51,7 +52,7 @@ impl Mesh {
         const AROUND: u32 = 32;
         const ACROSS: u32 = 16;
         let index = |around: u32, across: u32| around % AROUND * ACROSS + across % ACROSS;
-        let mut mesh = Self { positions: Vec::new(), normals: Vec::new(), triangles: Vec::new() };
+        let mut mesh = Self::default();
         for around in 0..AROUND {
             let (z, x) = (TAU * around as f32 / AROUND as f32).sin_cos();
             let outwards = Vec3::new(x, 0.0, z);
@@ -68,14 +69,14 @@ impl Mesh {
     }
 }
 
-fn halves([a, b, c, d]: [u32; 4]) -> [[u32; 3]; 2] {
+pub(super) fn halves([a, b, c, d]: [u32; 4]) -> [[u32; 3]; 2] {
     [[a, b, c], [a, c, d]]
 }
 
 fn faceted(positions: Vec<Vec3>, triangles: impl IntoIterator<Item = [u32; 3]>) -> Mesh {
     let with_normal = |triangle: [u32; 3]| {
         let [a, b, c] = triangle.map(|index| positions[index as usize]);
-        triangle.map(|position| Corner { position, normal: (b - a).cross(c - a) })
+        triangle.map(|position| Corner { position, normal: (b - a).cross(c - a), uv: Vec2::ZERO })
     };
     let triangles = triangles.into_iter().map(with_normal).collect();
     Faces { positions, triangles, ..Faces::default() }.into_mesh()

@@ -54,6 +54,7 @@ fn every_way_to_write_a_face_gives_the_same_mesh() {
         positions: vec![Vec3::ZERO, Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Y],
         normals: vec![Vec3::Z; 4],
         triangles: vec![[0, 1, 2], [0, 2, 3]],
+        attributes: Vec::new(),
     };
     for face in [
         "f 1 2 3 4 # a square",

@@ -2,8 +2,10 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_3, FRAC_PI_6, TAU};
 
-use super::noise::NOISE;
-use super::smoothstep;
+use glam::Vec2;
+
+use super::noise::{NOISE, random};
+use super::{Texel, smoothstep};
 
 fn bell(offset: f32, width: f32) -> f32 {
     (-offset * offset / (width * width)).exp()
@@ -88,4 +90,87 @@ pub(super) fn flame(x: f32, y: f32, time: f32) -> f32 {
     let core = 0.9 * smoothstep(-0.2, 1.05, fuel).powf(2.2);
     let window = smoothstep(0.98, 0.6, y) * smoothstep(0.98, 0.8, x.abs());
     (sheets + core) * window * smoothstep(-0.02, 0.35, height)
+}
+
+/// A burst of pointed rays of uneven length.
+pub(super) fn flash(x: f32, y: f32) -> f32 {
+    const RAYS: usize = 11;
+    let point = Vec2::new(x, y);
+    let ray = |index: usize| {
+        let direction =
+            Vec2::from_angle(TAU * (index as f32 + 0.6 * random(index, 30)) / RAYS as f32);
+        let reach = if index.is_multiple_of(2) { 0.7 } else { 0.4 } + 0.27 * random(index, 31);
+        let left = 1.0 - point.dot(direction) / reach;
+        let inside = 0.13 * reach * left * left.abs().sqrt() - point.perp_dot(direction).abs();
+        if left > 1.0 { 0.0 } else { smoothstep(0.0, 0.012, inside) * (0.3 + 0.45 * left) }
+    };
+    let rays = (0..RAYS).map(ray).fold(0.0, f32::max);
+    rays + (1.0 - rays) * bell(point.length(), 0.24)
+}
+
+/// A cartoon cloud of round lumps, lit from above. Its alpha is its thickness, so erosion shrinks the lumps.
+pub(super) fn puff(x: f32, y: f32) -> Texel {
+    let (mut height, mut light) = (0.0, 0.0);
+    for index in 0..8 {
+        let around = Vec2::from_angle(TAU * (index as f32 + 0.4 * random(index, 40)) / 7.0);
+        let (centre, radius) = match index {
+            7 => (Vec2::new(0.0, 0.04), 0.6),
+            _ => (around * 0.5, 0.33 + 0.13 * random(index, 41)),
+        };
+        let offset = Vec2::new(x, y) - centre;
+        let own = (radius * radius - offset.length_squared()).max(0.0).sqrt();
+        if own > height {
+            let facing = (0.75 * offset.y - 0.35 * offset.x + 0.55 * own) / radius + 0.45 * y;
+            (height, light) = (own, 0.42 + 0.58 * smoothstep(0.22, 0.3, facing));
+        }
+    }
+    let alpha = (height / 0.6).powi(2).min(1.0);
+    [light * alpha, light * alpha, light * alpha, alpha]
+}
+
+/// A plus sign with round corners.
+pub(super) fn cross(x: f32, y: f32) -> f32 {
+    let (long, short) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
+    let distance = (long - 0.7).max(0.0).hypot((short - 0.14).max(0.0)) - 0.12;
+    smoothstep(0.04, -0.04, distance)
+}
+
+/// A magic circle: rings, a band of glyphs, and three squares.
+pub(super) fn rune(x: f32, y: f32) -> f32 {
+    const GLYPHS: usize = 24;
+    let (radius, angle) = (x.hypot(y), y.atan2(x).rem_euclid(TAU));
+    let to_stroke = |point: Vec2, from: Vec2, to: Vec2| {
+        let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-9);
+        point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+    };
+    // A glyph is a stem, and three strokes from it to points of a small grid.
+    let along = angle / TAU * GLYPHS as f32;
+    let in_glyph = Vec2::new((along.fract() - 0.5) * TAU * 0.83 / GLYPHS as f32, radius - 0.83);
+    let pick = |stream: u32, count: f32| (random(along as usize, stream) * count).floor();
+    let stroke = |n: u32| {
+        let from = Vec2::new(0.0, pick(50 + n, 3.0) - 1.0);
+        let to = Vec2::new(2.0 * pick(60 + n, 2.0) - 1.0, pick(70 + n, 3.0) - 1.0);
+        to_stroke(in_glyph, from * 0.05, to * 0.05)
+    };
+    let stem = to_stroke(in_glyph, Vec2::Y * -0.055, Vec2::Y * 0.055);
+    let glyph = (0..3).map(stroke).fold(stem, f32::min) - 0.007;
+
+    let square = |turn: f32| {
+        let corner = Vec2::from_angle(turn * FRAC_PI_6).rotate(Vec2::new(x, y)).abs();
+        (corner.max_element() - 0.68 * FRAC_1_SQRT_2).abs() - 0.004
+    };
+    let rings =
+        [(0.95, 0.012), (0.725, 0.008), (0.685, 0.003), (0.36, 0.007), (0.3, 0.003), (0.1, 0.007)];
+    let rings = rings.map(|(middle, half_width)| (radius - middle).abs() - half_width);
+    let distance = rings.into_iter().chain([0.0, 1.0, 2.0].map(square)).fold(glyph, f32::min);
+    let halo = 0.14 * (-distance.max(0.0) / 0.025).exp() * smoothstep(0.99, 0.96, radius);
+    smoothstep(0.004, -0.004, distance).max(halo)
+}
+
+/// A burnt patch with streaks that run outwards.
+pub(super) fn scorch(x: f32, y: f32) -> f32 {
+    let (radius, turn) = (x.hypot(y), y.atan2(x) / TAU);
+    let streaks = NOISE.at(turn, 0.05 * radius) + 0.6 * NOISE.at(3.0 * turn, 0.4 + 0.1 * radius);
+    let grain = NOISE.at(0.7 * x, 0.7 * y);
+    smoothstep(0.72 + 0.2 * streaks, 0.15, radius + 0.05 * grain) * smoothstep(0.98, 0.8, radius)
 }

@@ -1,6 +1,5 @@
 //! What a draw call's vertices are read from.
 
-use glam::Vec3;
 use glow::HasContext;
 
 use crate::gl::{Buffer, Context};
@@ -30,38 +29,43 @@ pub(crate) struct Elements<'a> {
     pub count: usize,
 }
 
-/// Triangles. Shaders get the positions in slot 14, and the normals in slot 15.
+/// Triangles. Shaders get the positions in slot 14 and the normals in 15, and any texture coordinates and
+/// colours in 12 and 13.
 pub(crate) struct Model {
     vertices: Buffer,
+    /// The floats in each: 6, or 13 with texture coordinates and a colour.
+    floats: usize,
     indices: Buffer,
 }
 
 impl Model {
     pub fn new(
         context: &Context,
-        positions: &[Vec3],
-        normals: &[Vec3],
+        vertices: &[f32],
+        floats: usize,
         triangles: &[[u32; 3]],
     ) -> Result<Self> {
-        let vertices: Vec<_> = positions.iter().zip(normals).map(|(p, n)| [*p, *n]).collect();
-        if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
+        if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len() / floats) {
             return Err(Error::misuse("Model::new", "a triangle names a vertex that is not there"));
         }
         Ok(Self {
-            vertices: Buffer::from_bytes(context, bytemuck::cast_slice(&vertices))?,
+            vertices: Buffer::from_bytes(context, bytemuck::cast_slice(vertices))?,
+            floats,
             indices: Buffer::from_bytes(context, bytemuck::cast_slice(triangles))?,
         })
     }
 
     fn draw(&self, gl: &glow::Context, instances: i32) -> Result<()> {
-        let slot = |location, offset| Attribute {
+        let slots = [(14, 0, 3), (15, 3, 3), (12, 6, 3), (13, 9, 4)].into_iter();
+        let slots = slots.filter(|(_, first, components)| first + components <= self.floats);
+        let attributes = &Vec::from_iter(slots.map(|(location, first, components)| Attribute {
             name: String::new(),
             location,
             scalar: Scalar::F32,
-            components: 3,
-            offset,
-        };
-        let (attributes, stride) = (&[slot(14, 0), slot(15, 12)], size_of::<[Vec3; 2]>());
+            components,
+            offset: first * size_of::<f32>(),
+        }));
+        let stride = self.floats * size_of::<f32>();
         let count = self.vertices.size() / stride;
         let indices = (self.indices.size() / size_of::<u32>()) as i32;
         // SAFETY: the context is current, and `new` checked every index.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, UVec2, Vec4};
+use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::PassContext;
 use crate::Result;
@@ -56,8 +56,16 @@ impl VertexKernels {
     /// Launches them for a `system` that is empty.
     pub fn dry_run(&self, system: &System, depth_sort: Option<&mut DepthSort>) -> Result<()> {
         let (to_clip, to_depth, size) = (Mat4::IDENTITY, Vec4::Z, UVec2::ONE);
-        let view =
-            ViewConstants { to_clip, to_depth, camera_place: Vec4::W, size, pixels_per_unit: 1.0 };
+        let (camera_place, right, up) = (Vec4::W, Vec3::X, Vec3::Y);
+        let view = ViewConstants {
+            to_clip,
+            to_depth,
+            camera_place,
+            right,
+            up,
+            size,
+            pixels_per_unit: 1.0,
+        };
         self.fill(system, 0, &view, depth_sort, &Buffer::new(&system.storage().context, 1)?)
     }
 }
@@ -113,7 +121,7 @@ impl<'a> Particles<'a> {
             uniforms: view.uniforms_and(&material.uniforms(system)),
             sprites: Some(sprites),
             mesh: material.mesh.as_deref(),
-            texture: material.texture.as_deref(),
+            textures: material.textures().map(|it| it.map(|it| &**it)),
         }
     }
 
@@ -149,9 +157,11 @@ impl<'a> Particles<'a> {
         uniforms.extend(parameters.iter().map(|(name, value)| (name.as_str(), *value)));
 
         let depth = pass.target.depth();
-        let sheet = material.texture.as_ref().map(|sheet| ("flipbook_sheet", &sheet.texture));
+        let sheets =
+            ["flipbook_sheet", "mask_image", "noise_image"].into_iter().zip(material.textures());
+        let sheets = sheets.filter_map(|(name, sheet)| Some((name, &sheet?.texture)));
         let behind = depth.filter(|_| material.is_soft).map(|texture| ("scene_depth", texture));
-        let textures = Vec::from_iter(sheet.into_iter().chain(behind));
+        let textures = Vec::from_iter(sheets.chain(behind));
         let draw = Draw {
             program: &material.program,
             geometry,

@@ -50,7 +50,7 @@ impl Solid {
             uniforms: self.uniforms(view, system),
             sprites: None,
             mesh: Some(&self.mesh),
-            texture: None,
+            textures: [None; 3],
         }
     }
 

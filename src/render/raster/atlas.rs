@@ -81,10 +81,25 @@ impl Atlas {
         }
     }
 
-    pub(super) fn uniforms(&self, texture: &SheetTexture) -> [(&'static str, Uniform); 2] {
-        let found = self.sheets.iter().find(|(it, _)| std::ptr::eq(&**it, texture));
-        let sheet = found.map_or(Vec3::ZERO, |(_, numbers)| *numbers);
-        [("atlas_sheet", sheet.into()), ("atlas_width", (self.width as i32).into())]
+    /// For a draw's texture, mask and noise.
+    pub(super) fn uniforms(
+        &self,
+        textures: [Option<&SheetTexture>; 3],
+    ) -> [(&'static str, Uniform); 4] {
+        let [sheet, mask, noise] = textures.map(|texture| {
+            let found = self
+                .sheets
+                .iter()
+                .find(|(it, _)| texture.is_some_and(|own| std::ptr::eq(&**it, own)));
+            found.map_or(Vec3::ZERO, |(_, numbers)| *numbers).into()
+        });
+        let width = (self.width as i32).into();
+        [
+            ("atlas_sheet", sheet),
+            ("atlas_mask", mask),
+            ("atlas_noise", noise),
+            ("atlas_width", width),
+        ]
     }
 }
 

@@ -22,7 +22,7 @@ use super::uniforms::UniformTables;
 use super::view::View;
 use crate::Result;
 use crate::cl::{self, Arg, Buffer, DeviceKind, LaunchBudget};
-use crate::compile::Primitive;
+use crate::compile::{Primitive, ShaderVariant};
 use crate::compute::ScratchBuffer;
 use crate::gl::draw::Uniform;
 
@@ -39,7 +39,8 @@ pub(super) struct TileDraw<'a> {
     /// With none, the mesh is drawn once.
     pub sprites: Option<Sprites<'a>>,
     pub mesh: Option<&'a DeviceMesh>,
-    pub texture: Option<&'a SheetTexture>,
+    /// The texture, the mask and the noise.
+    pub textures: [Option<&'a SheetTexture>; 3],
 }
 
 impl TileDraw<'_> {
@@ -52,6 +53,10 @@ impl TileDraw<'_> {
         Self::per_sprite(self.primitive, self.mesh)
             .saturating_mul(self.sprites.map_or(1, |it| it.drawn))
     }
+}
+
+fn has_materials(draws: &[TileDraw]) -> bool {
+    draws.iter().any(|draw| ShaderVariant::has_material(draw.switches))
 }
 
 /// How a pass combines its primitives with the framebuffer.
@@ -122,7 +127,8 @@ impl TileRasterizer {
     ) -> Result<()> {
         let (backend, view) = (context.backend, context.view);
         let total = checked_total(draws.iter().map(TileDraw::primitives))?;
-        let (source, name) = (programs::tiles(context.atlas.is_image()), merge.kernel());
+        let (source, name) =
+            (programs::tiles(context.atlas.is_image(), has_materials(draws)), merge.kernel());
         let is_warm =
             draws.iter().all(|it| backend.has_used(SETUP, ShapeKernels::of(it.primitive).set_up));
         if total == 0 && is_warm && backend.has_used(source, name) && merge != Merge::Liquid {
@@ -137,9 +143,7 @@ impl TileRasterizer {
         }
         let mut tables = UniformTables::default();
         let table = |draw: &TileDraw| {
-            let of_texture = draw.texture.map(|texture| context.atlas.uniforms(texture));
-            tables
-                .add(&[&draw.uniforms[..], of_texture.as_ref().map_or(&[], |it| &it[..])].concat())
+            tables.add(&[&draw.uniforms[..], &context.atlas.uniforms(draw.textures)].concat())
         };
         let starts = Vec::from_iter(draws.iter().map(table));
         backend.with_uniforms(&tables, |uniforms| {
@@ -299,7 +303,10 @@ impl Pass<'_> {
         if batch.continues || batch.longest > most_taken || self.merge == Merge::Liquid {
             framebuffer.reserve_kept()?;
         }
-        let kernel = backend.kernel(programs::tiles(atlas.is_image()), self.merge.kernel())?;
+        let kernel = backend.kernel(
+            programs::tiles(atlas.is_image(), has_materials(self.draws)),
+            self.merge.kernel(),
+        )?;
         let [kept_colors, kept_passed] =
             [0, 1].map(|half| framebuffer.kept.as_ref().map(|kept| &kept[half]));
         for skipped in (0..batch.longest.max(1)).step_by(most_taken as usize) {

@@ -84,20 +84,25 @@ pub(super) const SETUP: KernelSource = KernelSource {
     },
 };
 
-/// For an atlas that is an image, or a buffer.
-pub(super) fn tiles(atlas_is_image: bool) -> KernelSource {
-    match atlas_is_image {
-        true => KernelSource { what: "the tile rasteriser", variant: || tiles_variant(true) },
-        false => KernelSource {
-            what: "the tile rasteriser with no images",
-            variant: || tiles_variant(false),
-        },
-    }
+/// For an atlas that is an image, or a buffer. Materials cost registers, so a pass with none leaves their code out.
+pub(super) fn tiles(atlas_is_image: bool, has_materials: bool) -> KernelSource {
+    let (what, variant): (_, fn() -> Variant) = match (atlas_is_image, has_materials) {
+        (true, false) => ("the tile rasteriser", || tiles_variant(true, false)),
+        (true, true) => ("the tile rasteriser with materials", || tiles_variant(true, true)),
+        (false, false) => ("the tile rasteriser with no images", || tiles_variant(false, false)),
+        (false, true) => {
+            ("the tile rasteriser with materials and no images", || tiles_variant(false, true))
+        }
+    };
+    KernelSource { what, variant }
 }
 
-fn tiles_variant(atlas_is_image: bool) -> Variant {
+fn tiles_variant(atlas_is_image: bool, has_materials: bool) -> Variant {
     let mut variant = Variant::of("kernels/render/raster/tiles.cl");
     ShaderVariant::define_switches(&mut variant);
+    if !has_materials {
+        variant.define("HAS_MATERIAL", false);
+    }
     variant.define("ATLAS_IS_IMAGE", atlas_is_image);
     for primitive in PRIMITIVES {
         variant.define(ShapeKernels::of(primitive).macro_name, primitive as u32);

@@ -25,7 +25,7 @@ impl ViewRenderer {
         if self.contents.uses_tiles {
             let mut textures: Vec<&Rc<_>> = Vec::new();
             for texture in
-                frame.resources.systems.iter().filter_map(|it| it.material.texture.as_ref())
+                frame.resources.systems.iter().flat_map(|it| it.material.textures()).flatten()
             {
                 textures.extend(
                     (!textures.iter().any(|it| Rc::ptr_eq(it, texture))).then_some(texture),

@@ -51,6 +51,9 @@ pub(crate) struct Code {
 /// The things of one kind that the engine generates, by name.
 type Generated<'a, T> = &'a [(&'a str, fn() -> T)];
 
+const GENERATED_MESHES: Generated<Mesh> =
+    &[("cube", Mesh::cube), ("sphere", Mesh::sphere), ("rock", Mesh::rock), ("torus", Mesh::torus)];
+
 /// Reads for one system, and blames the scene's line for what goes wrong.
 struct AssetLoader<'a> {
     scene: &'a Scene,
@@ -144,19 +147,15 @@ impl AssetLoader<'_> {
     }
 
     fn read_mesh(&self, key: &str, file: &Path) -> Result<Mesh> {
-        let generated: Generated<Mesh> = &[
-            ("cube", Mesh::cube),
-            ("sphere", Mesh::sphere),
-            ("rock", Mesh::rock),
-            ("torus", Mesh::torus),
-        ];
-        self.read(key, file, generated, |source, path| {
+        self.read(key, file, GENERATED_MESHES, |source, path| {
             let (mesh, warnings) = files::read_mesh(source, path)?;
-            warnings
-                .iter()
-                .for_each(|warning| self.warn(&format!("{}: {warning}", path.display())));
+            self.warn_of_file(path, &warnings);
             Ok(mesh)
         })
+    }
+
+    fn warn_of_file(&self, path: &Path, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.warn(&format!("{}: {warning}", path.display())));
     }
 
     fn code(&self, key: &str, file: &Path) -> Result<Code> {

@@ -25,6 +25,32 @@ fn a_wrong_look_or_a_broken_file_is_named() {
         ("mode = 'trails', trail.segments = 0", "scene.toml:4: `segments`"),
         ("facing = 'flat', stretch = 1", "scene.toml:4: `stretch`"),
         ("axis = [0, 0, 0]", "scene.toml:4: `axis`"),
+        (
+            "mode = 'spheres', scale = [1, 2, 1]",
+            "scene.toml:4: `scale` is not for spheres; use `mode",
+        ),
+        ("mode = 'trails', pivot = [1, 0, 0]", "scene.toml:4: `pivot` is not for strips"),
+        ("align = 'emitter'", "scene.toml:4: `align` needs a mesh, or sprites with `facing"),
+        ("geometry.type = 'ring'", "scene.toml:4: `geometry` needs `mode = \"mesh\"`"),
+        (
+            "mode = 'mesh', mesh = 'builtin:rock', geometry.type = 'dome'",
+            "scene.toml:4: `geometry`",
+        ),
+        (
+            "mode = 'mesh', geometry.type = 'dome', mesh_colors = true",
+            "scene.toml:4: `mesh_colors`",
+        ),
+        ("mode = 'points', material.fade_u = [0, 1]", "scene.toml:4: `material`"),
+        ("material.scroll = [1, 0]", "scene.toml:4: `scroll` moves `texture`, and there is none"),
+        ("material.noise.warp = 1", "scene.toml:4: `warp` needs a `texture`"),
+        (
+            "material.mask.texture = 'builtin:smoke'",
+            "scene.toml:4: builtin:smoke is a sprite sheet",
+        ),
+        (
+            "material.ramp = { keys = ['#000', '#fff'], easing = 'out_bounce' }",
+            "scene.toml:4: `ramp` may have 9",
+        ),
         ("speed_range = [2, 2]", "scene.toml:4: `speed_range`"),
     ] {
         let pixel = png(1, &[[255; 4]]);

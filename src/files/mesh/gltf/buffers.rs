@@ -50,7 +50,7 @@ impl<'a> Buffers<'a> {
         Ok(self.loaded[index.0].insert(bytes))
     }
 
-    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+    pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let encoded = data.split_once(";base64,").map(|(_, encoded)| encoded);
             let decoded =

@@ -128,6 +128,8 @@ pub(super) struct Primitive {
     pub attributes: Attributes,
     pub indices: Option<Integer>,
     pub mode: Option<Integer>,
+    /// Checked only where it is used.
+    pub material: Option<serde_json::Value>,
     pub targets: Option<Vec<Attributes>>,
     pub extensions: Option<Extensions>,
 }

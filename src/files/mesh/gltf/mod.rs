@@ -8,40 +8,45 @@ mod glb;
 mod hierarchy;
 mod instancing;
 mod limits;
+mod materials;
 mod placement;
 mod primitive;
 mod skin;
 
 use std::path::Path;
 
-use glam::Mat4;
+use glam::{Mat4, Vec2};
 
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::document::Document;
 use self::hierarchy::NodeHierarchy;
 use self::instancing::InstanceTransforms;
+use self::materials::Materials;
 use self::placement::Placement;
 use self::primitive::{PrimitiveData, Topology};
 use self::skin::Influences;
-use super::{Corner, Faces, MAX_FILE_BYTES};
+use super::{Corner, Faces, MAX_FILE_BYTES, MeshParts, VertexAttributes};
 use crate::files::AssetSource;
 use crate::files::input::file_error;
 use crate::{Error, Place, Result};
 
-pub(super) fn read(source: &AssetSource, path: &Path) -> Result<Faces> {
+pub(super) fn read(source: &AssetSource, path: &Path, parts: MeshParts) -> Result<Faces> {
     let bytes = source.read_bytes(path, MAX_FILE_BYTES)?;
     let (json, binary) = glb::split(&bytes).map_err(|why| file_error(path, why))?;
-    let document: Document =
-        serde_json::from_str(&encoding_rs::UTF_8.decode(json).0).map_err(|cause| {
-            let why = format!("this is not glTF 2.0 ({cause}); export it again");
-            Error::input(Place::line(path, cause.line().max(1)), why)
-        })?;
+    let json = encoding_rs::UTF_8.decode(json).0;
+    let not_gltf = |cause: serde_json::Error| {
+        let why = format!("this is not glTF 2.0 ({cause}); export it again");
+        Error::input(Place::line(path, cause.line().max(1)), why)
+    };
+    let document: Document = serde_json::from_str(&json).map_err(not_gltf)?;
+    let materials = Materials::new(&json, parts).map_err(not_gltf)?;
     let buffers = Buffers::new(&document.buffers, source, path, binary);
-    read_scene(&mut Accessors { document: &document, buffers }).map_err(|why| file_error(path, why))
+    read_scene(&mut Accessors { document: &document, buffers }, materials)
+        .map_err(|why| file_error(path, why))
 }
 
-fn read_scene(accessors: &mut Accessors) -> Result<Faces, String> {
+fn read_scene(accessors: &mut Accessors, mut materials: Materials) -> Result<Faces, String> {
     let document = accessors.document;
     let mut faces = Faces { warnings: extensions::review(document)?, ..Faces::default() };
     let hierarchy = NodeHierarchy::new(document)?;
@@ -53,8 +58,9 @@ fn read_scene(accessors: &mut Accessors) -> Result<Faces, String> {
         faces.warnings.push(warning.into());
     }
     for placement in &placements {
-        add_placement(&mut faces, accessors, placement, &hierarchy)?;
+        add_placement(&mut faces, accessors, placement, &hierarchy, &mut materials)?;
     }
+    faces.textures = materials.textures(accessors)?;
     Ok(faces)
 }
 
@@ -64,6 +70,7 @@ fn add_placement(
     accessors: &mut Accessors,
     placement: &Placement,
     hierarchy: &NodeHierarchy,
+    materials: &mut Materials,
 ) -> Result<(), String> {
     let instances = InstanceTransforms::read(accessors, placement.instances)?;
     let joints =
@@ -82,8 +89,9 @@ fn add_placement(
             }
             transform = Mat4::IDENTITY;
         }
+        let attributes = materials.attributes(accessors, primitive, geometry.vertices.len())?;
         for instance in instances.transforms() {
-            add_geometry(faces, &geometry, transform * instance)?;
+            add_geometry(faces, &geometry, &attributes, transform * instance)?;
         }
     }
     Ok(())
@@ -92,6 +100,7 @@ fn add_placement(
 fn add_geometry(
     faces: &mut Faces,
     geometry: &PrimitiveData,
+    attributes: &[VertexAttributes],
     transform: Mat4,
 ) -> Result<(), String> {
     let first = faces.positions.len() as u32;
@@ -99,7 +108,12 @@ fn add_geometry(
     for vertex in &vertices {
         faces.add_position(vertex.position)?;
     }
-    let corner = |at: u32| Corner { position: first + at, normal: vertices[at as usize].normal };
+    faces.attributes.extend(attributes);
+    let corner = |at: u32| Corner {
+        position: first + at,
+        normal: vertices[at as usize].normal,
+        uv: attributes.get(at as usize).map_or(Vec2::ZERO, |it| it.uv),
+    };
     for &[a, b, c] in &geometry.triangles {
         let facing_out = if vertices[a as usize].is_mirrored { [a, c, b] } else { [a, b, c] };
         faces.add_triangle(facing_out.map(corner))?;

@@ -146,9 +146,9 @@ fn surface(
             let make = || Ok(solids::model(Mesh::clone(&mesh), it.position.into()));
             loader.cached(("model", Arc::as_ptr(&mesh), it.position), make)
         }
-        (Collider::Depth(_) | Collider::HeightField(_), _) => loader.cached("no surface", || {
-            Ok(Mesh { positions: vec![], normals: vec![], triangles: vec![] })
-        }),
+        (Collider::Depth(_) | Collider::HeightField(_), _) => {
+            loader.cached("no surface", || Ok(Mesh::default()))
+        }
     }
 }
 

@@ -113,7 +113,7 @@ fn grid_mesh([columns, rows]: [u32; 2], vertex: impl Fn(u32, u32) -> (Vec3, Vec3
         (b - a).cross(c - a) != Vec3::ZERO
     };
     let triangles = squares.flat_map(halves).filter(has_area).collect();
-    Mesh { positions, normals, triangles }
+    Mesh { positions, normals, triangles, attributes: Vec::new() }
 }
 
 #[cfg(test)]

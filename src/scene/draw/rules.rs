@@ -1,0 +1,97 @@
+//! Which keys of `[system.draw]` go together.
+
+use super::{Blend, Draw, Flipbook, Mode, ParticleMaterial, Trail};
+use crate::scene::check::{Checked, has_direction, require};
+
+pub(super) fn draw_rules(draw: &Draw) -> Checked {
+    let (mode, blend) = (draw.mode, draw.blending());
+    let suits = mode != Mode::Points || blend == Blend::Additive;
+    require(
+        suits,
+        "blend",
+        "must be \"additive\" for points; use `mode = \"sprites\"` for others",
+    )?;
+    let (is_liquid, problem) = (mode == Mode::Liquid, "is not for a liquid; remove it");
+    require(!is_liquid || blend == Blend::Opaque, "blend", problem)?;
+    require(!is_liquid || draw.fragment.is_none(), "fragment", problem)?;
+    let problem = "must be \"alpha\" or \"additive\" for Gaussians";
+    require(
+        mode != Mode::Gaussians || matches!(blend, Blend::Alpha | Blend::Additive),
+        "blend",
+        problem,
+    )?;
+    require(
+        mode != Mode::Gaussians || draw.fragment.is_none(),
+        "fragment",
+        "is not for Gaussians; remove it",
+    )?;
+    let for_sprites = "is for sprites, strips and meshes; change `mode`, or remove it";
+    let takes_texture = matches!(mode, Mode::Sprites | Mode::Mesh) || draw.is_strip();
+    require(takes_texture || draw.texture.is_none(), "texture", for_sprites)?;
+    require(takes_texture || draw.material.is_none(), "material", for_sprites)?;
+    draw.material.as_ref().map_or(Ok(()), |material| material_rules(draw, material))?;
+    let not_for_points = "is not for points; use `mode = \"sprites\"`";
+    require(mode != Mode::Points || draw.fragment.is_none(), "fragment", not_for_points)?;
+    require(mode != Mode::Points || draw.soft == 0.0, "soft", not_for_points)?;
+    let problem = "cannot fade what is opaque; set another `blend`";
+    require(blend != Blend::Opaque || draw.soft == 0.0, "soft", problem)?;
+    let problem = "needs a `texture`";
+    require(draw.texture.is_some() || draw.flipbook == Flipbook::default(), "flipbook", problem)?;
+    let problem = "needs `mode = \"trails\"` or `mode = \"ribbon\"`";
+    require(draw.is_strip() || draw.trail == Trail::default(), "trail", problem)?;
+    mesh_rules(draw)?;
+    transform_rules(draw)?;
+    let problem = "turns a sprite along its velocity; remove it or `facing`";
+    require(draw.stretch == 0.0 || !draw.has_fixed_axis(), "stretch", problem)?;
+    let [slow, fast] = draw.speed_range;
+    require(slow < fast, "speed_range", "must be [least, most], and they must differ")?;
+    has_direction(draw.axis, "axis")
+}
+
+fn mesh_rules(draw: &Draw) -> Checked {
+    let is_mesh = draw.mode == Mode::Mesh;
+    for (key, is_given) in [
+        ("mesh", draw.mesh.is_some()),
+        ("geometry", draw.geometry.is_some()),
+        ("mesh_colors", draw.mesh_colors),
+        ("two_sided", draw.two_sided.is_some()),
+        ("lit", draw.lit.is_some()),
+    ] {
+        require(is_mesh || !is_given, key, "needs `mode = \"mesh\"`")?;
+    }
+    let problem = "is \"mesh\", which needs a `mesh` such as \"builtin:rock\", or a `geometry`";
+    require(!is_mesh || draw.mesh.is_some() || draw.geometry.is_some(), "mode", problem)?;
+    let problem = "takes the place of `mesh`; remove one";
+    require(draw.mesh.is_none() || draw.geometry.is_none(), "geometry", problem)?;
+    require(draw.mesh.is_some() || !draw.mesh_colors, "mesh_colors", "needs a `mesh` file")
+}
+
+fn transform_rules(draw: &Draw) -> Checked {
+    let problem = "needs a mesh, or sprites with `facing = \"flat\"` or `\"upright\"`";
+    require(draw.align.is_none() || draw.can_align(), "align", problem)?;
+    let problem = match draw.mode {
+        Mode::Sprites | Mode::Mesh => return Ok(()),
+        Mode::Trails | Mode::Ribbon => "is not for strips; use `size`, or `width` in `trail`",
+        Mode::Spheres => "is not for spheres; use `mode = \"mesh\"` with \"builtin:sphere\"",
+        Mode::Points | Mode::Liquid | Mode::Gaussians => "needs sprites or a mesh; change `mode`",
+    };
+    draw.transform_keys().iter().try_for_each(|(key, is_given)| require(!is_given, key, problem))
+}
+
+fn material_rules(draw: &Draw, material: &ParticleMaterial) -> Checked {
+    let has_texture = draw.texture.is_some() || draw.mesh_colors;
+    let problem =
+        "moves `texture`, and there is none; give one, or use this key in `mask` or `noise`";
+    for (key, is_given) in [
+        ("tiling", material.tiling != [1.0; 2]),
+        ("scroll", material.scroll != [0.0; 2]),
+        ("random_offset", material.random_offset != [0.0; 2]),
+    ] {
+        require(has_texture || !is_given, format!("material.{key}"), problem)?;
+    }
+    for (key, layer) in material.layers() {
+        let warps = layer.is_some_and(|layer| layer.warp != 0.0);
+        require(has_texture || !warps, format!("material.{key}.warp"), "needs a `texture`")?;
+    }
+    Ok(())
+}
