@@ -12,6 +12,10 @@ uniform vec3 atlas_sheet;
 uniform vec3 atlas_mask;
 uniform vec3 atlas_noise;
 
+int atlas_row(int frame, float level) {
+    return int(atlas_sheet.x) + (frame >= 0 && frame < int(atlas_sheet.y) ? frame : 0) * int(atlas_sheet.z) + int(level);
+}
+
 vec4 atlas_level(int row, vec2 within) {
     vec4 cell = atlas_cells[2 * row], bounds = atlas_cells[2 * row + 1];
     return atlas_sample(atlas, atlas_width, clamp(cell.xy + within * cell.zw, bounds.xy, bounds.zw));
@@ -19,7 +23,7 @@ vec4 atlas_level(int row, vec2 within) {
 
 vec4 flipbook_cell(int frame, vec2 within, float level) {
     level = min(level, atlas_sheet.z - 1.0);
-    int row = int(atlas_sheet.x) + (frame >= 0 && frame < int(atlas_sheet.y) ? frame : 0) * int(atlas_sheet.z) + int(level);
+    int row = atlas_row(frame, level);
     if (fract(level) == 0.0) return atlas_level(row, within);
     if (level <= flipbook_aligned_level) within = inside_flipbook_border(within, level);
     return mix(atlas_level(row, within), atlas_level(row + 1, within), fract(level));

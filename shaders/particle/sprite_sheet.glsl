@@ -15,10 +15,14 @@ vec2 inside_flipbook_border(vec2 within, float level) {
 // A trilinear sample of one frame. `within` is from its top left. OpenGL's is below, and the kernels' is in atlas.glsl.
 vec4 flipbook_cell(int frame, vec2 within, float level);
 
-// `uv` changes by `dx` and `dy` from one pixel to the next.
-vec4 flipbook_at(vec2 uv, vec2 dx, vec2 dy, float frame) {
+// Texture coordinates change by `dx` and `dy` from one pixel to the next.
+float mip_level(vec2 dx, vec2 dy) {
     float footprint = max(length(dx * flipbook_texels), length(dy * flipbook_texels));
-    float level = footprint > 1.0 ? log2(footprint) : 0.0;
+    return footprint > 1.0 ? log2(footprint) : 0.0;
+}
+
+vec4 flipbook_at(vec2 uv, vec2 dx, vec2 dy, float frame) {
+    float level = mip_level(dx, dy);
     vec2 within = vec2(uv.x, 1.0 - uv.y);
     vec4 texel = flipbook_cell(int(frame), within, level);
     if (BLENDS_FRAMES == 0 || fract(frame) == 0.0) return texel;

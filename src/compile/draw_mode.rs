@@ -47,6 +47,8 @@ pub(crate) enum Primitive {
     Capsule,
     /// A quad in the world.
     Billboard,
+    /// A textured billboard that faces the camera, which the tile rasteriser has a faster kernel for.
+    ScreenQuad,
     /// A quad that covers a sphere.
     Sphere,
     /// A quad from it to the next.
@@ -67,6 +69,40 @@ pub(crate) enum DrawOrder {
     FarthestFirst,
     /// With the dead left out, since each is joined to the next.
     NewestFirst,
+}
+
+impl Primitive {
+    /// Whether `draw` uses no key beyond those that a [`ScreenQuad`](Self::ScreenQuad) honours.
+    pub fn suits_screen_quads(draw: &Draw) -> bool {
+        let Draw { blend, color, intensity, size, color_over_life, alpha_over_life, .. } =
+            draw.clone();
+        let Draw { size_over_life, fade_in, color_by_speed, speed_range, rotation, .. } =
+            draw.clone();
+        let Draw { spin, spin_over_life, texture, flipbook, aspect, soft, .. } = draw.clone();
+        let honoured = Draw {
+            blend,
+            color,
+            intensity,
+            size,
+            color_over_life,
+            alpha_over_life,
+            size_over_life,
+            fade_in,
+            color_by_speed,
+            speed_range,
+            rotation,
+            spin,
+            spin_over_life,
+            texture,
+            flipbook,
+            aspect,
+            soft,
+            ..Draw::default()
+        };
+        let blends =
+            matches!(draw.blending(), Blend::Additive | Blend::Alpha | Blend::Premultiplied);
+        blends && draw.texture.is_some() && honoured == *draw
+    }
 }
 
 impl DrawMode {

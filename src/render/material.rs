@@ -11,7 +11,7 @@ use glam::{UVec2, Vec3, Vec4};
 
 use super::backend::link_shaders;
 use crate::cl::{self, Buffer};
-use crate::compile::{DrawMode, ShaderVariant, Variant, parameter_uniform};
+use crate::compile::{DrawMode, Primitive, ShaderVariant, Variant, parameter_uniform};
 use crate::files::{Mesh, SpriteSheet};
 use crate::gl::draw::{Model, Program, Uniform, write_mip_level};
 use crate::gl::{self, Format, Texture};
@@ -26,6 +26,7 @@ pub(super) struct Material {
     pub is_soft: bool,
     /// Whether it has a user's shader, which only OpenGL can run.
     pub has_fragment: bool,
+    pub suits_screen_quads: bool,
     /// What its shaders have as macros, for kernels.
     pub switches: u32,
     pub program: Rc<Program>,
@@ -127,6 +128,7 @@ impl MaterialCache {
             blend: system.draw.blending(),
             is_soft: system.draw.soft > 0.0,
             has_fragment: assets.fragment.is_some(),
+            suits_screen_quads: Primitive::suits_screen_quads(&system.draw),
             switches,
             program: program?,
             attributes,

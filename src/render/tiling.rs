@@ -37,7 +37,17 @@ impl Tiling {
         UVec2::new(width.div_ceil(self.tile.x), height.div_ceil(self.tile.y))
     }
 
-    /// A group for each of them.
+    /// Whether a tile divides into blocks of 2 by 2 pixels.
+    pub fn has_blocks(self) -> bool {
+        self.tile % 2 == UVec2::ZERO
+    }
+
+    /// A group for each tile, with a work-item for each of its blocks.
+    pub fn work_in_blocks(self, size: [u32; 2]) -> Work {
+        Work::groups(self.counts(size).to_array(), self.group.div_ceil(4))
+    }
+
+    /// A group for each tile.
     pub fn work(self, size: [u32; 2]) -> Work {
         Work::groups(self.counts(size).to_array(), self.group)
     }

@@ -195,6 +195,24 @@ INLINE uint make_billboard(SHADER_PARAMETERS, global float4 *record, const Setup
     return write_quad(SHADER_ARGUMENTS, record, setup, billboard.centre, billboard.half_width * reach.x, billboard.half_height * reach.y);
 }
 
+// A billboard that is parallel to the screen; see screen_quads.cl.
+INLINE uint make_screen_quad(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
+    const float4 color = sprite[SPRITE_COLOR], pose = sprite[SPRITE_POSE];
+    Billboard billboard = billboard_of(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], color, sprite[SPRITE_STREAK], pose, (float4)(0.0f));
+    const float4 at = project(SHADER_ARGUMENTS, setup, billboard.centre, 1.0f);
+    const float2 scale = billboard.widening * native_recip(at.z), centre = at.xy * native_recip(at.z);
+    const float2 right = project(SHADER_ARGUMENTS, setup, billboard.half_width, 0.0f).xy * scale.x;
+    const float2 down = project(SHADER_ARGUMENTS, setup, billboard.half_height, 0.0f).xy * -scale.y;
+    const float4 gradients = (float4)(down.y, -right.y, -down.x, right.x) * native_recip(right.x * down.y - right.y * down.x);
+    if (!(billboard.is_drawn && is_between_planes(at) && is_finite(color + at + gradients + (float4)(right, down)))) return 0;
+    const float2 reach = fabs(right) * billboard.extent.x + fabs(down) * billboard.extent.y;
+    const float alpha = min(color.w * billboard.faintness, 1.0f);
+    record[1] = (float4)(centre, 1.0f - at.w / at.z, pose.y);
+    record[2] = gradients;
+    record[3] = (float4)(color.xyz * (PREMULTIPLIED ? billboard.faintness : alpha), ADDITIVE ? 0.0f : alpha);
+    return write_header(record, setup, (Bounds){centre - reach, centre + reach}, 0);
+}
+
 INLINE uint make_sphere(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
     SphereSquare square = sphere_square(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR]);
     if (!(square.is_drawn && is_finite(sprite[SPRITE_COLOR]))) return 0;
@@ -294,6 +312,10 @@ GROUP_KERNEL void set_up_points(SETUP_PARAMETERS) {
 
 GROUP_KERNEL void set_up_billboards(SETUP_PARAMETERS) {
     SET_UP(make_billboard(SHADER_ARGUMENTS, record, &setup, sprite))
+}
+
+GROUP_KERNEL void set_up_screen_quads(SETUP_PARAMETERS) {
+    SET_UP(make_screen_quad(SHADER_ARGUMENTS, record, &setup, sprite))
 }
 
 GROUP_KERNEL void set_up_spheres(SETUP_PARAMETERS) {

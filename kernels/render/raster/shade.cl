@@ -1,7 +1,6 @@
 // The tile rasteriser's fragment stage: what one primitive does to one pixel.
 
-#include "kernels/render/raster/atlas.cl"
-#include "kernels/render/raster/primitive.cl"
+#include "kernels/render/raster/tile_pass.cl"
 #include "shaders/liquid/particle.frag"
 #include "shaders/particle/atlas.glsl"
 #include "shaders/particle/billboard.frag"
@@ -11,18 +10,6 @@
 #include "shaders/surface/mesh.frag"
 #include "shaders/surface/solid.frag"
 #include "shaders/surface/sphere.frag"
-
-// How a pass combines its primitives.
-typedef enum { KEEP_NEAREST, BLEND, GATHER_LIQUID } Merge;
-
-typedef struct {
-    // The nearest surface, or the sum of the light so far. A liquid has its distance in alpha.
-    float4 color;
-    // The share of each channel that gets through all that has been blended. A liquid has its thickness, and its depth.
-    float4 passed;
-    // Of what is opaque.
-    float depth;
-} Pixel;
 
 // The start of a primitive's record, which all its pixels read.
 typedef struct {

@@ -12,9 +12,9 @@ pub(super) use atlas::Atlas;
 use binning::{Binner, Bins, Records};
 pub(super) use framebuffer::Framebuffer;
 use glam::Vec4;
-use programs::{SETUP, Setup, ShapeKernels, TilePass};
+use programs::{SCREEN_QUADS, SETUP, Setup, ShapeKernels, TILES, TilePass};
 
-use super::backend::Backend;
+use super::backend::{Backend, KernelSource};
 use super::depth_sort::{DepthSort, Member, checked_total};
 use super::material::{DeviceMesh, SheetTexture};
 use super::sprites::Sprites;
@@ -127,8 +127,7 @@ impl TileRasterizer {
     ) -> Result<()> {
         let (backend, view) = (context.backend, context.view);
         let total = checked_total(draws.iter().map(TileDraw::primitives))?;
-        let (source, name) =
-            (programs::tiles(context.atlas.is_image(), has_materials(draws)), merge.kernel());
+        let (source, name) = tile_kernel(context.atlas, merge, draws);
         let is_warm =
             draws.iter().all(|it| backend.has_used(SETUP, ShapeKernels::of(it.primitive).set_up));
         if total == 0 && is_warm && backend.has_used(source, name) && merge != Merge::Liquid {
@@ -202,15 +201,22 @@ impl TileRasterizer {
     }
 }
 
-impl Merge {
-    fn kernel(self) -> &'static str {
-        match self {
-            Self::Opaque => "draw_opaque",
-            Self::Transparent | Self::TransparentByDepth => "draw_transparent",
-            Self::Liquid => "draw_liquid",
-        }
-    }
+/// A pass has these alone, or none of them.
+fn are_screen_quads(draws: &[TileDraw]) -> bool {
+    draws.iter().any(|draw| draw.primitive == Primitive::ScreenQuad)
+}
 
+fn tile_kernel(atlas: &Atlas, merge: Merge, draws: &[TileDraw]) -> (KernelSource, &'static str) {
+    let (sources, name) = match merge {
+        _ if are_screen_quads(draws) => (SCREEN_QUADS, "draw_screen_quads"),
+        Merge::Opaque => (TILES, "draw_opaque"),
+        Merge::Transparent | Merge::TransparentByDepth => (TILES, "draw_transparent"),
+        Merge::Liquid => (TILES, "draw_liquid"),
+    };
+    (sources[usize::from(atlas.is_image())][usize::from(has_materials(draws))], name)
+}
+
+impl Merge {
     fn is_transparent(self) -> bool {
         matches!(self, Self::Transparent | Self::TransparentByDepth)
     }
@@ -303,10 +309,14 @@ impl Pass<'_> {
         if batch.continues || batch.longest > most_taken || self.merge == Merge::Liquid {
             framebuffer.reserve_kept()?;
         }
-        let kernel = backend.kernel(
-            programs::tiles(atlas.is_image(), has_materials(self.draws)),
-            self.merge.kernel(),
-        )?;
+        let (source, name) = tile_kernel(atlas, self.merge, self.draws);
+        let (kernel, work) = (
+            backend.kernel(source, name)?,
+            match are_screen_quads(self.draws) {
+                true => backend.tiling.work_in_blocks(view.size()),
+                false => backend.tiling.work(view.size()),
+            },
+        );
         let [kept_colors, kept_passed] =
             [0, 1].map(|half| framebuffer.kept.as_ref().map(|kept| &kept[half]));
         for skipped in (0..batch.longest.max(1)).step_by(most_taken as usize) {
@@ -334,7 +344,7 @@ impl Pass<'_> {
                 &kept_passed,
                 batch.is_unfinished,
             ];
-            backend.for_each_pixel(&kernel, view.size(), &args)?;
+            backend.cl().queue().run(&kernel, work, &args[..])?;
             // A driver may otherwise submit several launches as one, which a watchdog times as one.
             backend.cl().queue().flush()?;
         }

@@ -53,9 +53,9 @@ pub(super) struct ShapeKernels {
     pub record_len: usize,
 }
 
-const PRIMITIVES: [Primitive; 8] = {
+const PRIMITIVES: [Primitive; 9] = {
     use Primitive::*;
-    [Point, Capsule, Billboard, Sphere, Strip, Gaussian, Mesh, Solid]
+    [Point, Capsule, Billboard, ScreenQuad, Sphere, Strip, Gaussian, Mesh, Solid]
 };
 
 impl ShapeKernels {
@@ -64,6 +64,7 @@ impl ShapeKernels {
             Primitive::Point => ("SHAPE_POINT", "set_up_points", 4),
             Primitive::Capsule => ("SHAPE_CAPSULE", "set_up_capsules", 4),
             Primitive::Billboard => ("SHAPE_BILLBOARD", "set_up_billboards", 8),
+            Primitive::ScreenQuad => ("SHAPE_SCREEN_QUAD", "set_up_screen_quads", 4),
             Primitive::Sphere => ("SHAPE_SPHERE", "set_up_spheres", 8),
             Primitive::Strip => ("SHAPE_STRIP", "set_up_strips", 14),
             Primitive::Gaussian => ("SHAPE_GAUSSIAN", "set_up_gaussians", 4),
@@ -84,21 +85,29 @@ pub(super) const SETUP: KernelSource = KernelSource {
     },
 };
 
-/// For an atlas that is an image, or a buffer. Materials cost registers, so a pass with none leaves their code out.
-pub(super) fn tiles(atlas_is_image: bool, has_materials: bool) -> KernelSource {
-    let (what, variant): (_, fn() -> Variant) = match (atlas_is_image, has_materials) {
-        (true, false) => ("the tile rasteriser", || tiles_variant(true, false)),
-        (true, true) => ("the tile rasteriser with materials", || tiles_variant(true, true)),
-        (false, false) => ("the tile rasteriser with no images", || tiles_variant(false, false)),
-        (false, true) => {
-            ("the tile rasteriser with materials and no images", || tiles_variant(false, true))
-        }
+/// A program that draws tiles, by whether the atlas is an image, and then by whether a draw has a material. Materials
+/// cost registers, so a pass with none leaves their code out.
+pub(super) type TileProgram = [[KernelSource; 2]; 2];
+
+macro_rules! tile_program {
+    ($what:literal, $file:literal) => {
+        [
+            [tile_program!($what, " with no images", $file, false, false), tile_program!($what, " with materials and no images", $file, false, true)],
+            [tile_program!($what, "", $file, true, false), tile_program!($what, " with materials", $file, true, true)],
+        ]
     };
-    KernelSource { what, variant }
+    ($what:literal, $with:literal, $file:literal, $($options:literal),+) => {
+        KernelSource { what: concat!($what, $with), variant: || tiles_variant($file, $($options),+) }
+    };
 }
 
-fn tiles_variant(atlas_is_image: bool, has_materials: bool) -> Variant {
-    let mut variant = Variant::of("kernels/render/raster/tiles.cl");
+pub(super) const TILES: TileProgram =
+    tile_program!("the tile rasteriser", "kernels/render/raster/tiles.cl");
+pub(super) const SCREEN_QUADS: TileProgram =
+    tile_program!("the rasteriser of screen quads", "kernels/render/raster/screen_quads.cl");
+
+fn tiles_variant(file: &'static str, atlas_is_image: bool, has_materials: bool) -> Variant {
+    let mut variant = Variant::of(file);
     ShaderVariant::define_switches(&mut variant);
     if !has_materials {
         variant.define("HAS_MATERIAL", false);

@@ -4,7 +4,8 @@ use glam::Vec4;
 
 use super::{FrameState, KernelScratch};
 use crate::Result;
-use crate::cl::{Buffer, Image};
+use crate::cl::{Buffer, DeviceKind, Image};
+use crate::compile::Primitive;
 use crate::compute::ScratchBuffer;
 use crate::render::backend::Backend;
 use crate::render::depth_sort::Member;
@@ -16,6 +17,9 @@ use crate::render::resources::Resources;
 use crate::render::textures::made;
 use crate::scene::{Blend, Gradient};
 use crate::sim::System;
+
+/// On a GPU, fewer are not worth a raster pass of their own.
+const FEWEST_SCREEN_QUADS: usize = 1024;
 
 /// A view's shared objects, which are there only within its acquire.
 #[derive(Default)]
@@ -193,6 +197,25 @@ impl KernelContext<'_> {
                 particles.sprites(made(sprites[index].get())?, slots[index]),
             ));
         }
+        let suits = |&index: &usize| {
+            resources[index].material.suits_screen_quads && self.backend.tiling.has_blocks()
+        };
+        let capacity = |&index: &usize| frame.systems[index].storage().capacity as usize;
+        let runs = match merge {
+            Merge::Transparent => {
+                let least = if self.backend.cl().device().info().kind == DeviceKind::Cpu {
+                    0
+                } else {
+                    FEWEST_SCREEN_QUADS
+                };
+                screen_quad_runs(
+                    &Vec::from_iter(systems.iter().map(|it| suits(it).then(|| capacity(it)))),
+                    least,
+                )
+            }
+            Merge::TransparentByDepth => vec![(draws.len(), systems.iter().all(suits))],
+            Merge::Opaque | Merge::Liquid => vec![(draws.len(), false)],
+        };
         let mut context = RasterContext {
             backend: self.backend,
             view: frame.view,
@@ -201,8 +224,31 @@ impl KernelContext<'_> {
             framebuffer: made(self.framebuffer.as_deref_mut())?,
             brightest: frame.systems.iter().map(|system| brightest(system)).fold(0.0, f32::max),
         };
-        tiles.draw(&mut context, *limits, merge, &draws)
+        let mut rest = &mut draws[..];
+        for (len, are_screen_quads) in runs {
+            let run;
+            (run, rest) = rest.split_at_mut(len);
+            for draw in run.iter_mut().filter(|_| are_screen_quads) {
+                draw.primitive = Primitive::ScreenQuad;
+            }
+            tiles.draw(&mut context, *limits, merge, run)?;
+        }
+        Ok(())
     }
+}
+
+/// Divides draws into runs, each with its length and whether it is of screen quads. `capacities` has that of each
+/// draw which suits those, and a run of them has at `least` so many.
+fn screen_quad_runs(capacities: &[Option<usize>], least: usize) -> Vec<(usize, bool)> {
+    let mut runs: Vec<(usize, bool)> = Vec::new();
+    for run in capacities.chunk_by(|a, b| a.is_some() == b.is_some()) {
+        let is_fast = run.iter().copied().sum::<Option<usize>>().is_some_and(|sum| sum >= least);
+        match runs.last_mut() {
+            Some((len, false)) if !is_fast => *len += run.len(),
+            _ => runs.push((run.len(), is_fast)),
+        }
+    }
+    runs
 }
 
 /// The most light that a system's keys give one of its particles.
