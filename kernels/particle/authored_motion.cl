@@ -73,8 +73,8 @@ void steer_towards_target(const System *s, Particle *p, float3 target, float ang
 // Ends the life of a particle that came within reach of its target on the way from `start`. That is an impact.
 void arrive_at_target(const System *s, Particle *p, float3 start, float time, float step, Impact *impact) {
     float radius = s->settings->motion.arrival_radius * inherited_scale(s, p);
-    float3 from = in_plane(s, start - target_position_of(s, p, time / step));
-    float3 way = in_plane(s, p->position - target_position_of(s, p, 0.0f)) - from;
+    float3 from = in_plane(s, start - instance_target(s, p->instance, time / step));
+    float3 way = in_plane(s, p->position - instance_target(s, p->instance, 0.0f)) - from;
     // From the nearest point of the line, which does not cancel as a quadratic's roots do.
     float squared_way = max(dot(way, way), 1e-30f), nearest = -dot(from, way) / squared_way;
     float3 miss = from + way * nearest;
@@ -96,7 +96,7 @@ Impact move(const System *s, Particle *p, float time, const Clock *clock) {
     constant AuthoredMotion *motion = &s->settings->motion;
     float homing = curve_mean_over_step(s, &motion->homing_over_life, p, time);
     float half_turn = 0.5f * motion->turn_rate * homing * time;
-    float3 start = p->position, target = target_position_of(s, p, time / clock->dt);
+    float3 start = p->position, target = instance_target(s, p->instance, time / clock->dt);
     steer_towards_target(s, p, target, half_turn);
 #endif
     ForceSum forces = forces_at_midpoint(s, p, time, clock);
@@ -113,7 +113,7 @@ Impact move(const System *s, Particle *p, float time, const Clock *clock) {
 #endif
 #if HAS_HOMING
     if (!impact.killed) arrive_at_target(s, p, start, time, clock->dt, &impact);
-    if (!impact.killed) steer_towards_target(s, p, target_position_of(s, p, 0.0f), half_turn);
+    if (!impact.killed) steer_towards_target(s, p, instance_target(s, p->instance, 0.0f), half_turn);
 #endif
     p->velocity = within_max_speed(s, p, p->velocity);
     flatten(s, p);

@@ -39,7 +39,7 @@ GROUP_KERNEL void record_history(SYSTEM_PARAMETERS, global const Ring *ring, Clo
         if (!is_newborn && !has_jumped && past.steps_since >= steps_taken) continue;
 
         Particle p = load(&s, slot, window.first_id + offset, &clock);
-        float3 velocity = velocity_with_carry(&s, &p);
+        float3 velocity = TRAIL_OUTLIVES && !is_alive(&p) ? (float3)(0.0f) : velocity_with_carry(&s, &p);
         float3 birthplace = p.position - velocity * clamp(p.age, 0.0f, own_clock.dt);
         for (uint row = 0; (is_newborn || has_jumped) && row < past.rows; row++) {
             vstore3(birthplace, history_index(&s, row, slot), history);

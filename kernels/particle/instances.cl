@@ -25,7 +25,9 @@ GROUP_KERNEL void emit_instances(BIRTH_PARAMETERS, ulong batches_start, ulong pa
         global const float3 *way = (global const float3 *)(instance_buffer + paths_start) + 3 * low;
         if (HAS_PATH) for (int i = 0; i < 3; i++) travel[i] += way[i];
         SpawnPoint origin = on_path(travel[0], travel[1], travel[2], age, step);
+        if (SPAWNS_AT_TARGET) origin.position = instance_target(&s, instance, age / step);
         origin.instance = instance;
+        origin.run = own->batch.run;
         origin.id = instance_detail(&s, instance)->seed;
         origin.serial = own->batch.first_serial + own->batch.count - 1 - later;
 

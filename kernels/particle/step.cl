@@ -18,6 +18,9 @@
 // Ends a life `time_dead` before the end of the step, at which it would have had this `age`.
 // `mean_velocity` is that of its last stretch.
 void mark_dead(const System *s, uint slot, float age, float time_dead, float3 mean_velocity) {
+#if TRAIL_OUTLIVES
+    s->death_time[slot] = age - time_dead - s->first_age[slot];
+#endif
 #if REMEMBERS_DEATH
     s->death_age[slot] = age - time_dead;
 #endif
@@ -87,13 +90,18 @@ INLINE bool advance_one(const System *s, uint slot, uint id, const Clock *clock)
     // The row of a removed instance will be used again.
     if (is_removed) s->first_age[slot] = INFINITY;
 #endif
+#if TRAIL_OUTLIVES
+    if (is_removed) s->death_time[slot] = -INFINITY;
+#endif
 #if REPORTS_EVENTS
     if (!is_removed) events = deferred_events(s, slot, &own_clock);
     // One that dies now goes on to the place of its death, and keeps its slot for this step.
     if (p.age == INFINITY) {
         s->events[slot] = events;
-        return events != 0;
+        return events != 0 || leaves_trail(s, slot, clock);
     }
+#elif TRAIL_OUTLIVES
+    if (p.age == INFINITY) return leaves_trail(s, slot, clock);
 #else
     if (CAN_DIE && !is_alive(&p)) return false;
 #endif
@@ -164,6 +172,11 @@ void spawn_particle(const System *s, const Ring *window, uint later, const Spawn
     s->instance[slot] = p.instance;
     s->seeded_id[slot] = p.id;
 #endif
+#if SPLITS_RIBBON
+    // A parent's id and an instance's row do not meet, and neither is the key of the dead.
+    s->ribbon_owner[slot] = origin->is_event ? origin->window_id & 0x3FFFFFFFu : origin->instance | 0x40000000u;
+    s->ribbon_run[slot] = origin->run + (BREAKS_ON_TELEPORT ? instance_detail(s, p.instance)->jumps : 0);
+#endif
 #if IS_ATTACHED
     p.anchor.velocity = origin->velocity * (own_clock.dt / clock->dt);
 #endif
@@ -185,6 +198,8 @@ GROUP_KERNEL void emit(BIRTH_PARAMETERS, Batch batch, float3 shift, float reach)
         uint later = kept - 1 - index;
         constant float3 *travel = settings->emitter.travel;
         SpawnPoint origin = on_path(travel[0], travel[1], travel[2], batch.last_age + later * batch.interval, clock.dt);
+        if (SPAWNS_AT_TARGET) origin.position = instance_target(&s, 0, origin.age / clock.dt);
+        origin.run = batch.run;
         EmitterAnchor source = root_anchor(&s, 0);
         source.position = origin.position;
         origin.position += shift;

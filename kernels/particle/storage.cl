@@ -50,6 +50,18 @@ float time_since_birth(const System *s, uint slot, const Clock *clock) {
 #endif
 }
 
+// Whether the particle in `slot`, which is dead, has left a trail that still shows.
+bool leaves_trail(const System *s, uint slot, const Clock *clock) {
+#if TRAIL_OUTLIVES
+#if IS_INSTANCED
+    if (instance_has_flag(s, s->instance[slot], INSTANCE_IS_REMOVED)) return false;
+#endif
+    return time_since_birth(s, slot, clock) - s->death_time[slot] < s->settings->appearance.trail_seconds;
+#else
+    return false;
+#endif
+}
+
 // Ages are counted in steps and not added up, so they do not drift.
 Particle load(const System *s, uint slot, uint id, const Clock *clock) {
     uint instance = 0;

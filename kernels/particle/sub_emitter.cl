@@ -25,6 +25,8 @@ GROUP_KERNEL void emit_from_events(BIRTH_PARAMETERS, EventChannel channel, globa
     FOR_EACH(index, kept) {
         uint birth = births - kept + index;
         SpawnPoint origin = origins[birth / channel.count];
+        origin.is_event = true;
+        origin.run = IS_BORN_OF_IMPACTS ? origin.serial : 0;
         origin.serial = origin.serial * channel.count + birth % channel.count;
         // Since the event, an attached particle has been carried to where its parent is now.
         if (IS_ATTACHED) origin.position = poses[origin.slot].position;

@@ -73,7 +73,7 @@ uint offset_drawn_at(global const uint *order, uint index) {
         sprites[index] = sprite;                                          \
     }
 
-// Keys that put the farthest first and the dead last. A ribbon keeps its order, and only sheds its dead.
+// Keys that put the farthest first and the dead last. A ribbon keeps its order within each owner, and sheds its dead.
 GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, ViewConstants view,
                        global uint *keys, global uint *order) {
     const System s = SYSTEM;
@@ -83,7 +83,13 @@ GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, 
         if (index < window.span) {
             if (IS_NEWEST_FIRST) offset = window.span - 1 - index;
             Particle p = load_at(&s, &window, offset, &clock);
-            if (is_alive(&p)) key = IS_NEWEST_FIRST ? 0u : key_of_depth(dot(view.to_depth, (float4)(p.position, 1.0f)));
+            uint slot = slot_at(&s, window.first_slot, offset), owner = 0;
+#if SPLITS_RIBBON
+            owner = s.ribbon_owner[slot];
+#endif
+            if (is_alive(&p) || leaves_trail(&s, slot, &clock)) {
+                key = IS_NEWEST_FIRST ? owner : key_of_depth(dot(view.to_depth, (float4)(p.position, 1.0f)));
+            }
         }
         keys[index] = key;
         order[index] = offset;

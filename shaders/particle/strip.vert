@@ -38,8 +38,8 @@ StripVertex strip_vertex(Joint first, Joint next, vec2 corner) {
     if (dot(first_side, next_side) < 0.0) next_side = -next_side;
     bool is_fixed = HAS_TRANSFORM == 1 && has_fixed_side;
     if (is_fixed) {
-        first_side = first.streak.xyz;
-        next_side = next.streak.xyz;
+        first_side = direction_or(first.streak.xyz, next.streak.xyz);
+        next_side = direction_or(next.streak.xyz, first.streak.xyz);
     }
 
     bool is_next = corner.y > 0.0;

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::curves::Ramp;
 use super::draw_mode::{DrawMode, Primitive};
+use super::strips::{self, BeamShape};
 use super::tables::Tables;
 use super::transform::{self, Transform};
 use super::variant::Variant;
@@ -45,6 +46,7 @@ crate::structure! {
         pub color_along: Ramp,
         pub alpha_along: Ramp,
         pub transform: Transform,
+        pub beam: BeamShape,
     }
 }
 
@@ -110,6 +112,7 @@ pub(super) fn describe(
         width_along: Ramp::of_curve(draw.trail.width.as_ref(), tables)?,
         color_along: Ramp::of_gradient(draw.trail.color.as_ref(), tables)?,
         alpha_along: Ramp::of_curve(draw.trail.alpha.as_ref().or(fading.as_ref()), tables)?,
+        beam: strips::describe(draw, variant, tables)?,
         transform: transform::describe(system, variant, tables)?,
     })
 }

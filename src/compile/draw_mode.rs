@@ -16,6 +16,8 @@ pub(crate) struct DrawMode {
     pub has_pose: bool,
     /// Whether each particle is drawn along its past positions.
     pub has_history: bool,
+    /// The sprites that each particle has, unless it has a history.
+    pub joints: u32,
     /// Whether a particle is turned along its velocity.
     pub faces_velocity: bool,
     /// Whether it blends sRGB values and not light, unless it is in one depth order with other systems.
@@ -119,6 +121,7 @@ impl DrawMode {
             },
             has_pose: draw.texture.is_some(),
             has_history: false,
+            joints: 1,
             faces_velocity: draw.facing == Facing::Velocity,
             blends_in_srgb: false,
             fixed_size: None,
@@ -162,6 +165,12 @@ impl DrawMode {
                 shrinkage: |_| 1.0,
                 ..strips
             },
+            Mode::Beam => Self {
+                kernels: "kernels/render/beams.cl",
+                joints: beam_joints(draw)[2],
+                shrinkage: |scale| scale,
+                ..strips
+            },
             Mode::Spheres => Self {
                 vertex_shader: "shaders/surface/sphere.vert",
                 fragment_shader: "shaders/surface/sphere.frag",
@@ -198,6 +207,12 @@ impl DrawMode {
             },
         }
     }
+}
+
+/// The joints of a beam itself, of each branch, and of all together.
+pub(super) fn beam_joints(draw: &Draw) -> [u32; 3] {
+    let (trunk, branch) = (draw.trail.segments + 1, draw.trail.segments.div_ceil(3) + 1);
+    [trunk, branch, trunk + draw.beam.branches * branch]
 }
 
 /// Whether sprites are rectangles in the world. Otherwise they are discs or capsules on the screen.

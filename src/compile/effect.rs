@@ -2,7 +2,6 @@
 
 use super::animation::Animation;
 use super::custom::named_value_count;
-use super::draw_mode::{DrawMode, DrawOrder};
 use super::emitter_graph::EmitterGraph;
 use super::system::CompiledSystem;
 use crate::scene::{Assets, Interaction, Space, System};
@@ -87,11 +86,6 @@ fn obstacle_to_instancing(
         Some((
             "interaction",
             "the instances would act on each other; load an effect with an interaction for 1 instance",
-        ))
-    } else if most_instances > 1 && DrawMode::of(&system.draw).order == DrawOrder::NewestFirst {
-        Some((
-            "draw.mode",
-            "a ribbon would join the instances; use \"trails\", or load the effect for 1 instance",
         ))
     } else {
         None

@@ -79,6 +79,10 @@ crate::structure! {
         /// For an event, where the particle is stored, and its id in its system's window.
         pub slot: u32,
         pub window_id: u32,
+        /// Which unbroken run of its emitter's births it is of, for ribbons.
+        pub run: u32,
+        /// Whether it is a parent's event.
+        pub is_event: u32,
     }
 }
 
@@ -97,6 +101,7 @@ pub(super) fn describe(
     variant.define("HAS_ROTATION", emit.rotation != [0.0; 3]);
     variant.define("HAS_EVEN_STEPS", emit.steps.is_some());
     variant.define("HAS_PATH", emit.path.is_some());
+    variant.define("SPAWNS_AT_TARGET", emit.at_target);
     variant.define("IS_LOCAL", emit.space == Space::Local);
     variant.define("THROWS_OUTWARD", emit.outward);
     variant.define("INHERITS_COLOR", from.is_some_and(|from| from.inherit_color));

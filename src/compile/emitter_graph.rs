@@ -106,10 +106,12 @@ impl<'a> EmitterGraph<'a> {
         let emit = &self.scene.system[index].emit;
         let held = emit.release.as_ref().map_or(0.0, |release| release.time.max);
         let own = f64::from(emit.lifetime.map_or(f32::INFINITY, |lifetime| lifetime.max) + held);
-        match self.parents.0[index].filter(|_| emit.dies_with_parent()) {
+        let life = match self.parents.0[index].filter(|_| emit.dies_with_parent()) {
             Some(parent) => own.min(self.longest_life(parent) + self.step),
             None => own,
-        }
+        };
+        let trail = &self.scene.system[index].draw.trail;
+        life + if trail.outlive { f64::from(trail.seconds) + self.step } else { 0.0 }
     }
 
     /// The sub-emitters of a system.

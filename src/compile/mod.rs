@@ -24,6 +24,7 @@ mod motion;
 mod schedule;
 mod shapes;
 mod stars;
+mod strips;
 mod structs;
 mod system;
 mod tables;

@@ -24,12 +24,14 @@ crate::structure! {
         pub interval: f32,
         /// How many births its emitter has given before it.
         pub first_serial: u32,
+        /// It rises wherever the emission breaks: at a pause, with each loop, and around a burst.
+        pub run: u32,
     }
 }
 
 impl Batch {
     pub fn new(count: u32, last_age: f32, interval: f32) -> Self {
-        Self { count, last_age, interval, first_serial: 0 }
+        Self { count, last_age, interval, first_serial: 0, run: 0 }
     }
 
     /// Whether it is of `rate` or `per_distance`, and not a burst.
@@ -60,9 +62,21 @@ pub(crate) struct EmitterState {
     /// The fraction of a birth that thinning has rounded away.
     rounded_away: f32,
     births: u32,
+    breaks: u32,
+    /// The loop that its flow was in at the last step, or none if it was paused.
+    flowing_loop: Option<u32>,
 }
 
 impl EmitterState {
+    /// Starts a step in which it flows in this loop of its schedule, or is paused.
+    #[inline]
+    pub fn start_step(&mut self, flowing_loop: Option<u32>) {
+        let before = std::mem::replace(&mut self.flowing_loop, flowing_loop);
+        // A pause may start within a step, whose births are then still of the run before.
+        self.breaks =
+            self.breaks.wrapping_add(u32::from(flowing_loop.is_some() && flowing_loop != before));
+    }
+
     /// Numbers a `share` of the births of `batch`, unless that leaves none.
     #[inline]
     pub fn emit(&mut self, mut batch: Batch, share: f32) -> Option<Batch> {
@@ -77,6 +91,9 @@ impl EmitterState {
             batch.count = count;
         }
         batch.first_serial = self.births;
+        let is_burst = u32::from(!batch.is_flow());
+        batch.run = self.breaks.wrapping_add(is_burst);
+        self.breaks = batch.run.wrapping_add(is_burst);
         self.births = self.births.wrapping_add(batch.count);
         Some(batch)
     }
@@ -220,6 +237,24 @@ impl Schedule {
 
     fn top_rate(&self) -> f64 {
         self.rate + self.top_distance_rate
+    }
+
+    /// The loop whose flow a step has a part of, or none if it is all in a pause.
+    pub fn flowing_loop(&self, span: StepSpan) -> Option<u32> {
+        let is_off = |track: &Option<_>, steady: f64| {
+            track.as_ref().map_or(steady, |track| self.mean_in(span, track)) <= 0.0
+        };
+        if is_off(&self.rate_track, self.rate)
+            && is_off(&self.per_distance_track, self.per_distance)
+        {
+            return None;
+        }
+        // A birth at the very end of a loop is of that loop.
+        let [from, to] =
+            [span.from + SLACK, span.to - SLACK].map(|steps| steps * self.step - self.start);
+        let loops = (to / self.repeat).floor().max(0.0);
+        let loop_start = if loops == 0.0 { 0.0 } else { loops * self.repeat };
+        (to > 0.0 && from - loop_start < self.duration).then_some(loops as u32)
     }
 
     /// The births by an animated rate, and by distance in a step in which the emitter goes the way

@@ -13,7 +13,7 @@ use super::structs::{Clock, Record, Ring, Settings};
 use super::tables::Tables;
 use super::variant::Variant;
 use super::vertices::{self, HistoryRing};
-use super::{appearance, colliders, compact, custom, forces, motion};
+use super::{appearance, colliders, compact, custom, forces, motion, strips};
 use crate::Result;
 use crate::scene::{Animate, Assets, Coupling, Interaction, System, Track};
 
@@ -222,7 +222,9 @@ fn describe_storage(
         || assets.emission.cloud.as_ref().is_some_and(|cloud| cloud.ages.is_some())
         || can_be_killed
         || emit.from.is_some()
+        || system.draw.trail.outlive
         || !events.is_empty();
+    let remembers_death = hierarchy.exports_poses || system.draw.trail.outlive;
 
     let mut arrays = compact::describe(system, variant);
     if stores_age {
@@ -233,11 +235,12 @@ fn describe_storage(
         ("uint", "seeded_id", is_instanced),
         ("uint", "parent_slot", hierarchy.follows_parents),
         ("uint", "parent_id", hierarchy.follows_parents),
-        ("float", "death_age", hierarchy.exports_poses),
+        ("float", "death_age", remembers_death),
     ];
     let used = optional.into_iter().filter(|(.., is_used)| *is_used);
     arrays.extend(used.map(|(kind, name, _)| (kind, name.to_owned())));
     arrays.extend(events::describe_parent(&events, variant));
+    arrays.extend(strips::describe_storage(graph, index, variant));
 
     let inherits_color = emit.from.as_ref().is_some_and(|from| from.inherit_color);
     let mut extras =
@@ -262,7 +265,7 @@ fn describe_storage(
     variant.list("EACH_EXTRA", extras.iter().zip(&extra_arrays));
     variant.list("EACH_ARRAY", arrays.iter().cloned());
     variant.define("IS_INSTANCED", is_instanced);
-    variant.define("REMEMBERS_DEATH", hierarchy.exports_poses);
+    variant.define("REMEMBERS_DEATH", remembers_death);
     variant.define("CAN_DIE", can_die);
     variant.define("STORES_AGE", stores_age);
     StorageLayout { arrays: arrays.len(), can_die }

@@ -108,5 +108,5 @@ pub(super) fn bytes_per_particle(system: &System, history: Option<HistoryRing>) 
     let rows = history.map_or(0, |history| u64::from(history.rows));
     // Keys and values, and the sorter's copy of both.
     let sorting = if mode.order == DrawOrder::Any { 0 } else { 16 };
-    sprite * (rows + 1) + 12 * rows + sorting
+    sprite * (rows + u64::from(mode.joints)) + 12 * rows + sorting
 }

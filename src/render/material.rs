@@ -202,6 +202,7 @@ impl Material {
             ("surface_gloss", draw.gloss.into()),
             ("soft_distance", draw.soft.into()),
             ("is_two_sided", draw.is_two_sided().into()),
+            ("has_fixed_side", draw.has_fixed_side().into()),
         ];
         if draw.has_material() {
             uniforms::add(

@@ -51,7 +51,7 @@ impl Resources {
     /// Adds an effect whose `systems` follow the others.
     pub fn add_effect(&mut self, systems: &[System], materials: Materials) -> Result<()> {
         for (system, (material, solids)) in systems.iter().zip(materials.0) {
-            let vertices = VertexKernels::new(system.program())?;
+            let vertices = VertexKernels::new(system)?;
             let is_points = material.mode.pass == DrawPass::Points;
             let splat = is_points.then(|| SplatKernels::new(system)).transpose()?;
             self.systems.push(SystemResources { material, solids, vertices, splat });

@@ -3,6 +3,7 @@
 mod geometry;
 mod material;
 mod rules;
+mod strips;
 mod transform;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 pub use geometry::*;
 pub use material::*;
 use rules::draw_rules;
+pub use strips::*;
 pub use transform::*;
 
 use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, SHARE, has_direction};
@@ -72,14 +74,16 @@ table! {
         facing: Facing = Facing::Camera,
         /// The direction that an upright particle stands along, or that a flat one lies across.
         axis: [f32; 3] = [0.0, 1.0, 0.0],
-        /// The frame that `axis` and a mesh's own axes are in. The default is the emitter's for attached particles, or else the world's.
+        /// The frame that `axis` and a mesh's own axes are in. The default is the emitter's for attached particles and swept strips, or else the world's.
         align: Option<Align> = None,
         /// A sprite's width over its height, which is its `size`.
         aspect: f32 = 1.0 => Limits(1e-3, 1e3),
         /// Makes soft particles, which fade out within this distance in front of something opaque. 0 is off.
         soft: f32 = 0.0 => NOT_NEGATIVE,
-        /// The strips of trails and ribbons.
+        /// The strips of trails, ribbons and beams.
         trail: Trail = Trail::default(),
+        /// The shape of a beam.
+        beam: Beam = Beam::default(),
         /// An OBJ or glTF file, or `builtin:` and cube, sphere, rock or torus. It is centred, and its longest side is `size`.
         mesh: Option<PathBuf> = None,
         /// A generated ring, cylinder, cone or dome, in place of `mesh`. It is additive, unlit and of size 1 by default.
@@ -112,20 +116,6 @@ table! {
         random_start: bool = false,
         /// Fades each frame into the next.
         blend: bool = true,
-    }
-
-    /// The strips of trails and ribbons. A strip is as wide as its particle's `size`.
-    pub struct Trail {
-        /// How far back in time a trail reaches.
-        seconds: f32 = 0.5 => Limits(1e-4, 1e4),
-        /// The straight pieces that make up a trail. None is shorter than a step.
-        segments: u32 = 16 => Limits(1.0, 256.0),
-        /// Multiplies the width, from the head to the tail.
-        width: Option<Curve> = None => NOT_NEGATIVE,
-        /// Multiplies the colour, from the head to the tail.
-        color: Option<Gradient> = None,
-        /// Multiplies the alpha, from the head to the tail. The default is [1, 0], or 1 for a ribbon.
-        alpha: Option<Curve> = None => SHARE,
     }
 
     /// What lights spheres, meshes and colliders. It is far away, and casts no shadows.
@@ -161,6 +151,8 @@ words! {
         Liquid,
         /// The Gaussian splats of `emit.file`, with their shapes, opacities and spherical harmonics.
         Gaussians,
+        /// A strip from each particle to the system's `target`, for lasers and lightning.
+        Beam,
     }
 
     /// How particles combine with what is behind them.
@@ -194,7 +186,9 @@ impl Draw {
     /// `blend`, or its default.
     pub(crate) fn blending(&self) -> Blend {
         self.blend.unwrap_or(match self.mode {
-            Mode::Sprites | Mode::Points | Mode::Trails | Mode::Ribbon => Blend::Additive,
+            Mode::Sprites | Mode::Points | Mode::Trails | Mode::Ribbon | Mode::Beam => {
+                Blend::Additive
+            }
             Mode::Mesh if self.geometry.is_some() => Blend::Additive,
             Mode::Spheres | Mode::Mesh | Mode::Liquid => Blend::Opaque,
             Mode::Gaussians => Blend::Alpha,
@@ -202,7 +196,7 @@ impl Draw {
     }
 
     fn is_strip(&self) -> bool {
-        matches!(self.mode, Mode::Trails | Mode::Ribbon)
+        matches!(self.mode, Mode::Trails | Mode::Ribbon | Mode::Beam)
     }
 
     pub(crate) fn has_fixed_axis(&self) -> bool {
@@ -224,7 +218,9 @@ impl Draw {
             && !self.mesh_colors
             && self.two_sided.is_none()
             && self.is_lit();
-        self.material.is_some() || self.mode == Mode::Mesh && !is_plain_mesh
+        self.material.is_some()
+            || self.trail.tile_length.is_some()
+            || self.mode == Mode::Mesh && !is_plain_mesh
     }
 
     /// The keys that scale or turn a particle in 3D, and whether each is given.
@@ -241,12 +237,21 @@ impl Draw {
 
     /// Whether its own keys need `kernels/render/transform.cl`.
     pub(crate) fn has_transform(&self) -> bool {
-        self.has_material() || self.transform_keys().iter().any(|(_, is_given)| *is_given)
+        self.has_material()
+            || self.has_fixed_side()
+            || self.transform_keys().iter().any(|(_, is_given)| *is_given)
     }
 
     /// Whether `align` makes a difference.
     pub(crate) fn can_align(&self) -> bool {
-        self.mode == Mode::Mesh || self.mode == Mode::Sprites && self.has_fixed_axis()
+        self.mode == Mode::Mesh
+            || self.mode == Mode::Sprites && self.has_fixed_axis()
+            || self.has_fixed_side()
+    }
+
+    /// Whether it is a strip that does not turn to the camera.
+    pub(crate) fn has_fixed_side(&self) -> bool {
+        self.trail.facing != StripFacing::Camera
     }
 
     /// The mean opacity of the square around a sprite: the integral of `shaders/particle/sprite.frag`.

@@ -27,6 +27,8 @@ table! {
         rotate_direction: bool = false,
         /// Moves the emitter.
         path: Option<Path> = None,
+        /// Spawns around the system's `target`, as for sparks where a beam ends.
+        at_target: bool = false,
         /// Whether particles stay where they are born, or move along with the emitter.
         space: Space = Space::World,
         /// A PLY file or a table, whose rows are born at time 0 in place of `shape`, `rate` and `burst`.
@@ -213,6 +215,9 @@ fn emit_rules(emit: &Emit) -> Checked {
     if let Some(from) = &emit.from {
         parent_rules(emit, from)?;
     }
+    let is_free = emit.space == Space::World && emit.path.is_none() && emit.from.is_none();
+    let problem = "places the emitter itself; remove `path`, `from` and `space`";
+    require(is_free || !emit.at_target, "at_target", problem)?;
     let is_rising = emit.thin_with_distance.is_none_or(|[near, far]| near < far);
     require(is_rising, "thin_with_distance", "must be [near, far], and they must differ")?;
     let problem = "has no `direction` to turn, since `outward` replaces it; remove one";

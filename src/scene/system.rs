@@ -12,7 +12,7 @@ use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, at_most, has_directi
 use super::table::table;
 use super::{
     Align, Attractor, Between, Collider, Curve, Draw, Emit, Force, Homing, Interaction,
-    MAX_COLLIDERS, MAX_FORCES, Named, Report, Space, Target,
+    MAX_COLLIDERS, MAX_FORCES, Named, Report, Space, StripFacing, Target,
 };
 
 table! {
@@ -42,7 +42,7 @@ table! {
         radial_velocity: Option<Between> = None,
         /// Steers particles towards `target`.
         homing: Option<Homing> = None,
-        /// The point that homing particles chase.
+        /// The point that homing particles chase, and that beams end at.
         target: Target = Target::default(),
         /// How they act on each other.
         interaction: Option<Interaction> = None,
@@ -85,7 +85,12 @@ impl System {
     /// `draw.align`, or its default.
     pub(crate) fn alignment(&self) -> Align {
         let is_carried = self.emit.space == Space::Attached && self.draw.can_align();
-        self.draw.align.unwrap_or(if is_carried { Align::Emitter } else { Align::World })
+        let is_swept = self.draw.trail.facing == StripFacing::Swept;
+        self.draw.align.unwrap_or(if is_carried || is_swept {
+            Align::Emitter
+        } else {
+            Align::World
+        })
     }
 
     /// Whether kernels scale and turn its sprites; see `kernels/render/transform.cl`.
@@ -123,8 +128,11 @@ fn motion_rules(system: &System) -> Checked {
     has_direction(system.orbital_axis, "orbital_axis")?;
     let is_used = system.orbital_velocity.is_some() || system.orbital_axis == [0.0, 1.0, 0.0];
     require(is_used, "orbital_axis", "needs an `orbital_velocity`")?;
-    let is_used = system.homing.is_some() || system.target == Target::default();
-    require(is_used, "target", "needs `homing`; for a spring, use a force of type \"target\"")
+    let is_used =
+        system.homing.is_some() || system.draw.mode == super::Mode::Beam || system.emit.at_target;
+    let problem =
+        "needs `homing`, a beam or `emit.at_target`; for a spring, use a force of type \"target\"";
+    require(is_used || system.target == Target::default(), "target", problem)
 }
 
 fn system_rules(system: &System) -> Checked {

@@ -68,6 +68,7 @@ impl Spawner {
             };
         }
         let (mut batches, span, emitter) = (Vec::new(), StepSpan::of(step), &mut self.emitters[0]);
+        emitter.start_step(self.schedule.flowing_loop(span));
         self.schedule.timed_batches(span, |batch| batches.push(batch));
         batches.extend(self.schedule.distance_batch(span, || travel, emitter));
         let batches: Vec<_> = batches.into_iter().filter_map(|it| emitter.emit(it, 1.0)).collect();

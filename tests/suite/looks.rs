@@ -1,9 +1,11 @@
 //! Looks, against closed forms. Most systems here are one mortal particle, so that they share kernels.
 
+mod beams;
 mod gaussians;
 mod geometry;
 mod materials;
 mod mistakes;
+mod ribbons;
 mod solids;
 mod sprites;
 mod strips;

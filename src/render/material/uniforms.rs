@@ -18,7 +18,8 @@ pub(super) fn add(draw: &Draw, layer_sizes: &[Option<[u32; 2]>; 2], uniforms: &m
     let repeats = [0, 1].map(|axis| {
         let moves = material.scroll[axis] != 0.0 || material.random_offset[axis] != 0.0;
         let is_file = draw.mode == Mode::Mesh && draw.geometry.is_none();
-        f32::from(moves || is_file || material.tiling[axis] != 1.0)
+        let is_tiled = axis == 1 && draw.trail.tile_length.is_some();
+        f32::from(moves || is_file || is_tiled || material.tiling[axis] != 1.0)
     });
     let erosion = material.erosion.as_ref();
     uniforms.extend([

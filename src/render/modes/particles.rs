@@ -6,8 +6,9 @@ use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::PassContext;
 use crate::Result;
-use crate::cl::{self, Arg, Buffer, Kernel};
-use crate::compile::{Primitive, ViewConstants};
+use crate::cl::{Arg, Buffer, Kernel};
+use crate::compile::{DrawMode, Primitive, ViewConstants};
+use crate::compute::Launch;
 use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry};
 use crate::interop::SharedBuffer;
 use crate::render::depth_sort::DepthSort;
@@ -22,11 +23,21 @@ use crate::sim::System;
 pub(in crate::render) struct VertexKernels {
     fill: Kernel,
     rank: Kernel,
+    /// For strips whose textures repeat.
+    measure: Option<Kernel>,
 }
 
 impl VertexKernels {
-    pub fn new(program: &cl::Program) -> Result<Self> {
-        Ok(Self { fill: program.kernel("fill_sprites")?, rank: program.kernel("rank")? })
+    pub fn new(system: &System) -> Result<Self> {
+        let (program, keys) = (system.program(), system.keys());
+        // An update may bring a `tile_length` with no new kernels.
+        let can_tile =
+            keys.has_transform() && DrawMode::of(&keys.draw).primitive == Primitive::Strip;
+        Ok(Self {
+            fill: program.kernel("fill_sprites")?,
+            rank: program.kernel("rank")?,
+            measure: can_tile.then(|| program.kernel("measure_strips")).transpose()?,
+        })
     }
 
     /// Writes the sprites of the first `slots` of the window of `system`: as they are stored, or in the
@@ -50,7 +61,19 @@ impl VertexKernels {
         if let Some(history) = system.history() {
             args.extend([&history.ring as &dyn Arg, &history.positions]);
         }
-        storage.run(&self.fill, (slots * sprites_per_particle(system)) as u32, &args)
+        let total = slots * sprites_per_particle(system);
+        storage.run(&self.fill, total as u32, &args)?;
+        let Some((kernel, length)) =
+            self.measure.as_ref().zip(system.keys().draw.trail.tile_length)
+        else {
+            return Ok(());
+        };
+        let work = Launch::on(&storage.context).over(total);
+        storage.context.queue().run(
+            kernel,
+            work,
+            &[&sprites as &dyn Arg, &(total as u32), &length][..],
+        )
     }
 
     /// Launches them for a `system` that is empty.
@@ -71,7 +94,8 @@ impl VertexKernels {
 }
 
 fn sprites_per_particle(system: &System) -> usize {
-    system.history().map_or(1, |history| history.ring.rows as usize + 1)
+    let of_mode = || DrawMode::of(&system.keys().draw).joints;
+    system.history().map_or_else(of_mode, |history| history.ring.rows + 1) as usize
 }
 
 /// A system with its material.

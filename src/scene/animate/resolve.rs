@@ -90,6 +90,7 @@ fn obstacle(path: &[&str], table: &Value, value: &Value) -> Option<&'static str>
         | ["system", _, "emit", "from", ..]
         | ["system", _, "draw", "trail", "seconds" | "segments"]
         | ["system", _, "draw", "geometry", "arc" | "angle" | "profile" | "segments", ..]
+        | ["system", _, "draw", "beam", "branches"]
         | ["system", _, "draw", "flipbook", "columns" | "rows"] => FIXED,
         _ => match (kind, key) {
             ("plummer" | "galaxy", _)

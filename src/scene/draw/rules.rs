@@ -1,6 +1,6 @@
 //! Which keys of `[system.draw]` go together.
 
-use super::{Blend, Draw, Flipbook, Mode, ParticleMaterial, Trail};
+use super::{Beam, Blend, Draw, Flipbook, Mode, ParticleMaterial, Trail};
 use crate::scene::check::{Checked, has_direction, require};
 
 pub(super) fn draw_rules(draw: &Draw) -> Checked {
@@ -37,8 +37,7 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
     require(blend != Blend::Opaque || draw.soft == 0.0, "soft", problem)?;
     let problem = "needs a `texture`";
     require(draw.texture.is_some() || draw.flipbook == Flipbook::default(), "flipbook", problem)?;
-    let problem = "needs `mode = \"trails\"` or `mode = \"ribbon\"`";
-    require(draw.is_strip() || draw.trail == Trail::default(), "trail", problem)?;
+    strip_rules(draw)?;
     mesh_rules(draw)?;
     transform_rules(draw)?;
     let problem = "turns a sprite along its velocity; remove it or `facing`";
@@ -46,6 +45,21 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
     let [slow, fast] = draw.speed_range;
     require(slow < fast, "speed_range", "must be [least, most], and they must differ")?;
     has_direction(draw.axis, "axis")
+}
+
+fn strip_rules(draw: &Draw) -> Checked {
+    let (mode, trail) = (draw.mode, &draw.trail);
+    let problem = "needs `mode = \"trails\"`, `\"ribbon\"` or `\"beam\"`";
+    require(draw.is_strip() || *trail == Trail::default(), "trail", problem)?;
+    require(mode == Mode::Beam || draw.beam == Beam::default(), "beam", "needs `mode = \"beam\"`")?;
+    let problem = "needs `mode = \"ribbon\"`; trails and beams are one for each particle already";
+    require(mode == Mode::Ribbon || !trail.split, "trail.split", problem)?;
+    let problem = "needs `mode = \"trails\"`; other strips last as long as their particles";
+    require(mode == Mode::Trails || !trail.outlive, "trail.outlive", problem)?;
+    let has_textures = draw.texture.is_some()
+        || draw.material.iter().flat_map(ParticleMaterial::layers).any(|(_, it)| it.is_some());
+    let problem = "needs a `texture`, or a `mask` or `noise` in `material`";
+    require(has_textures || trail.tile_length.is_none(), "trail.tile_length", problem)
 }
 
 fn mesh_rules(draw: &Draw) -> Checked {
@@ -67,15 +81,19 @@ fn mesh_rules(draw: &Draw) -> Checked {
 }
 
 fn transform_rules(draw: &Draw) -> Checked {
-    let problem = "needs a mesh, or sprites with `facing = \"flat\"` or `\"upright\"`";
+    let problem = "needs a mesh, or sprites with `facing = \"flat\"` or `\"upright\"`, or a `facing` in `trail`";
     require(draw.align.is_none() || draw.can_align(), "align", problem)?;
     let problem = match draw.mode {
         Mode::Sprites | Mode::Mesh => return Ok(()),
-        Mode::Trails | Mode::Ribbon => "is not for strips; use `size`, or `width` in `trail`",
+        Mode::Trails | Mode::Ribbon | Mode::Beam => {
+            "is not for strips; use `size`, or `width` in `trail`"
+        }
         Mode::Spheres => "is not for spheres; use `mode = \"mesh\"` with \"builtin:sphere\"",
         Mode::Points | Mode::Liquid | Mode::Gaussians => "needs sprites or a mesh; change `mode`",
     };
-    draw.transform_keys().iter().try_for_each(|(key, is_given)| require(!is_given, key, problem))
+    let keys = draw.transform_keys().into_iter();
+    keys.filter(|(key, _)| *key != "align")
+        .try_for_each(|(key, is_given)| require(!is_given, key, problem))
 }
 
 fn material_rules(draw: &Draw, material: &ParticleMaterial) -> Checked {

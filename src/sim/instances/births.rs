@@ -38,6 +38,7 @@ impl Instances {
             let span = span_of(peers[0]);
             timed.clear();
             schedule.timed_batches(span, |batch| timed.push(batch));
+            let flowing_loop = schedule.flowing_loop(span);
             let on_path =
                 |path: &_| schedule.instants_of(span).map(|time| Path::offset(path, time));
             let way = emit.path.as_ref().map(on_path);
@@ -65,6 +66,7 @@ impl Instances {
                     ((far - row.position.distance(self.viewer) / scale) / (far - near))
                         .clamp(0.0, 1.0)
                 });
+                emitter.start_step(flowing_loop.filter(|_| share * flow_share > 0.0));
                 for batch in timed.iter().chain(&by_distance) {
                     let share = if batch.is_flow() { share * flow_share } else { share };
                     let Some(batch) = emitter.emit(*batch, share) else { continue };

@@ -20,7 +20,7 @@ impl World {
         self.control(instance, |it| it.move_to(position));
     }
 
-    /// Puts an instance at `position` at once. Nothing spawns on the way, its ribbons break, and
+    /// Puts an instance at `position` at once. Nothing spawns on the way, its split ribbons break, and
     /// the trails of the particles that it carries start again.
     pub fn teleport(&mut self, instance: Instance, position: Vec3) {
         self.control(instance, |it| it.teleport(position));

@@ -51,6 +51,13 @@ fn a_wrong_look_or_a_broken_file_is_named() {
             "material.ramp = { keys = ['#000', '#fff'], easing = 'out_bounce' }",
             "scene.toml:4: `ramp` may have 9",
         ),
+        ("beam.jitter = 1", "scene.toml:4: `beam` needs `mode = \"beam\"`"),
+        ("mode = 'trails', trail.split = true", "scene.toml:4: `split` needs `mode = \"ribbon\"`"),
+        (
+            "mode = 'ribbon', trail.outlive = true",
+            "scene.toml:4: `outlive` needs `mode = \"trails\"`",
+        ),
+        ("mode = 'beam', trail.tile_length = 1", "scene.toml:4: `tile_length` needs a `texture`"),
         ("speed_range = [2, 2]", "scene.toml:4: `speed_range`"),
     ] {
         let pixel = png(1, &[[255; 4]]);

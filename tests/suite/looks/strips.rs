@@ -83,3 +83,20 @@ fn a_ribbon_joins_the_living_from_the_newest_to_the_oldest() {
     // Its top points left, so its own left is below.
     assert_color(at(&light, head + 0.2, -0.05), [1.0, 0.0, 0.0]);
 }
+
+#[test]
+fn a_trail_outlives_its_particle_until_the_tail_has_caught_up() {
+    let draw =
+        trail("seconds = 0.4, segments = 8, alpha = 1, outlive = true") + ", texture = 'white.png'";
+    let scene = flat(&one(RIGHTWARDS, &draw).replace("lifetime = 1", "lifetime = 0.6"));
+    let mut engine = Engine::new(&with_textures(&scene));
+    // It dies at an x of 0.9.
+    for frame in [59, 60, 61, 67, 80, 93] {
+        let (head, tail) = (-1.5 + 0.04 * frame.min(60) as f64, -1.5 + 0.04 * (frame - 40) as f64);
+        let light = engine.light(frame, [400, 400]);
+        assert_near(area(&light), 0.4 * (head - tail), 0.005);
+        assert_near(light.centroid().x / 100.0 - 2.0, head.midpoint(tail), 0.006);
+    }
+    assert_eq!(engine.particles(94).len(), 0);
+    assert_eq!(area(&engine.light(101, SIZE)), 0.0);
+}
