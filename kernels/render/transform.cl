@@ -59,6 +59,8 @@ Sprite with_transform(const System *s, const Particle *p, const Clock *clock, co
     // The joints of a strip differ in age, and have to scroll as one.
     float seconds = IS_STRIP ? instance_clock(s, p->instance, clock).time : max(p->age, 0.0f);
     sprite.pose = (float4)(seconds, pose.y, curve_value_at(s, &transform->erosion, life).x, trait(s->key, p->id, TRAIT_MATERIAL));
+    // Distortion has no colour, and is a length.
+    if (DISTORTS) sprite.color.xyz = inherited_scale(s, p);
     if (IS_STRIP) return sprite;
 
 #define AT_LIFE(ramps) (float3)(curve_value_at(s, &ramps[0], life).x, curve_value_at(s, &ramps[1], life).x, curve_value_at(s, &ramps[2], life).x)

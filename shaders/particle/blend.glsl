@@ -52,6 +52,8 @@ BlendedSample blended_sample(vec4 color, float weight) {
         vec3 passed = mix(vec3(1.0), color.rgb, alpha);
         return BlendedSample(vec4(vec3(0.0), 1.0 - min(min(passed.r, passed.g), min(passed.b, 1.0))), passed);
     }
+    // Negative light, which color_space.frag then clamps.
+    if (SUBTRACT == 1) return BlendedSample(vec4(color.rgb * -alpha, 0.0), vec3(1.0));
     float covered = ADDITIVE == 1 ? 0.0 : alpha;
     return BlendedSample(vec4(color.rgb * alpha, covered), vec3(1.0 - covered));
 }

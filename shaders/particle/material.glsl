@@ -32,6 +32,7 @@ uniform vec4 ramp_high_slopes;
 uniform float fresnel_power;
 uniform vec4 fresnel_centre;
 uniform vec4 fresnel_rim;
+uniform float most_distortion;
 
 struct SurfacePoint {
     // From 0 to 1 over the surface.
@@ -51,6 +52,8 @@ struct MaterialSample {
     vec4 color;
     // The share of it that is the glowing edge.
     float edge;
+    // For distortion: a direction on the screen, at most 1 long, times what the particle's lengths are multiplied by.
+    vec2 bend;
 };
 
 // A trilinear sample of the noise or else the mask. `within` is from its top left.
@@ -91,7 +94,7 @@ float border_fade(vec2 uv) {
 // `shape` is the opacity of the surface itself, such as that of a soft ellipse.
 MaterialSample material_sample(SurfacePoint at, float shape, vec4 color) {
     float masked = shape * border_fade(at.uv);
-    vec2 warp = vec2(0.0);
+    vec2 warp = vec2(0.0), bend = at.normal.xy;
     if (mask_texels.x > 0.0) {
         vec4 layer = layer_at(false, at, mask_mapping, mask_options.xy, mask_texels);
         masked *= mix(1.0, layer.r, mask_options.z);
@@ -100,7 +103,8 @@ MaterialSample material_sample(SurfacePoint at, float shape, vec4 color) {
     if (noise_texels.x > 0.0) {
         vec4 layer = layer_at(true, at, noise_mapping, noise_options.xy, noise_texels);
         masked *= mix(1.0, layer.r, noise_options.z);
-        warp += (2.0 * layer.rg - 1.0) * noise_options.w;
+        bend = 2.0 * layer.rg - 1.0;
+        warp += bend * noise_options.w;
     }
     vec4 texel = vec4(1.0);
     if (HAS_TEXTURE == 1) {
@@ -121,11 +125,16 @@ MaterialSample material_sample(SurfacePoint at, float shape, vec4 color) {
     if (has_ramp) tint = ramp_color(max(texel.r, max(texel.g, texel.b)) * masked - threshold) * vec4(1.0, 1.0, 1.0, tint.a);
     if (fresnel_power > 0.0) tint *= mix(fresnel_centre, fresnel_rim, pow(max(1.0 - abs(at.normal.z), 1e-6), fresnel_power));
     if (PREMULTIPLIED == 1) tint = vec4(tint.rgb * tint.a, tint.a);
-    return MaterialSample(color * tint, edge);
+    return MaterialSample(color * tint, edge, bend * (color.r * inversesqrt(max(dot(bend, bend), 1.0))));
 }
 
 ParticleSample finished_sample(MaterialSample material, vec2 uv, float weight, float depth) {
     vec4 color = material.color;
+    if (DISTORT == 1) {
+        // The colour is the offset in pixels, and the depth; see distort.frag.
+        float pixels = most_distortion * pixels_per_unit / (depth_terms.z * depth_of(depth) + depth_terms.w);
+        return ParticleSample(vec4(material.bend * pixels, depth, color.a), vec4(1.0), uv, weight, depth);
+    }
     vec3 glow = PREMULTIPLIED == 1 ? erosion_light * color.a : erosion_light;
     return ParticleSample(vec4(mix(color.rgb, glow, material.edge), color.a), vec4(1.0), uv, weight, depth);
 }

@@ -118,7 +118,7 @@ pub(super) fn describe(
 }
 
 fn roll_axis(System { draw, .. }: &System) -> Vec3 {
-    match (draw.facing, DrawMode::of(draw).primitive == Primitive::Mesh) {
+    match (draw.facing_used(), DrawMode::of(draw).primitive == Primitive::Mesh) {
         (Facing::Flat, _) | (Facing::Upright, true) => Vec3::from(draw.axis).normalize(),
         (Facing::Velocity, _) | (Facing::Camera, true) => Vec3::Y,
         (Facing::Camera | Facing::Upright, false) => Vec3::Z,

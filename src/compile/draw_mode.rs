@@ -35,6 +35,10 @@ pub(crate) struct DrawMode {
 pub(crate) enum DrawPass {
     /// One draw call with the system's material.
     Particles,
+    /// The same straight after what is opaque, whose depth it reads.
+    Decals,
+    /// The same to an image of offsets, which then displaces what has been drawn.
+    Distortion,
     /// Kernels add each particle to one pixel.
     Points,
     /// A screen-space surface.
@@ -59,6 +63,8 @@ pub(crate) enum Primitive {
     Gaussian,
     /// A copy of the system's mesh.
     Mesh,
+    /// A rectangle on the screen, around a box's projection.
+    Decal,
     /// A collider's mesh, which takes no `Sprite`.
     Solid,
 }
@@ -113,10 +119,16 @@ impl DrawMode {
             kernels: "kernels/render/quads.cl",
             vertex_shader: "shaders/particle/sprite.vert",
             fragment_shader: "shaders/particle/sprite.frag",
-            pass: DrawPass::Particles,
+            pass: if draw.blending() == Blend::Distort {
+                DrawPass::Distortion
+            } else {
+                DrawPass::Particles
+            },
             primitive: Primitive::Capsule,
             order: match draw.blending() {
-                Blend::Additive | Blend::Opaque => DrawOrder::Any,
+                Blend::Additive | Blend::Subtract | Blend::Distort | Blend::Opaque => {
+                    DrawOrder::Any
+                }
                 Blend::Alpha | Blend::Premultiplied | Blend::Multiply => DrawOrder::FarthestFirst,
             },
             has_pose: draw.texture.is_some(),
@@ -170,6 +182,16 @@ impl DrawMode {
                 joints: beam_joints(draw)[2],
                 shrinkage: |scale| scale,
                 ..strips
+            },
+            Mode::Decal => Self {
+                vertex_shader: "shaders/particle/decal.vert",
+                fragment_shader: "shaders/particle/decal.frag",
+                pass: DrawPass::Decals,
+                primitive: Primitive::Decal,
+                // The newer covers the older, wherever the camera is.
+                order: DrawOrder::Any,
+                fixed_size: Some(1.0),
+                ..quads
             },
             Mode::Spheres => Self {
                 vertex_shader: "shaders/surface/sphere.vert",

@@ -26,9 +26,11 @@ const SWITCHES: &[Switch] = &[
             && assets.material.grid != [1, 1]
     }),
     ("HAS_FRAGMENT", |system, _| system.draw.fragment.is_some()),
-    ("IS_SOFT", |system, _| system.draw.soft > 0.0),
+    ("IS_SOFT", |system, _| system.draw.soft > 0.0 || system.draw.blending() == Blend::Distort),
     ("HAS_TRANSFORM", |system, _| system.has_transform()),
     ("HAS_MATERIAL", |system, _| system.draw.has_material()),
+    ("SUBTRACT", |system, _| system.draw.blending() == Blend::Subtract),
+    ("DISTORT", |system, _| system.draw.blending() == Blend::Distort),
 ];
 const _: () = assert!(SWITCHES.len() <= 27);
 

@@ -7,7 +7,7 @@ use super::draw_mode::{DrawMode, Primitive};
 use super::tables::Tables;
 use super::variant::Variant;
 use crate::Result;
-use crate::scene::{Align, Angles, Facing, Geometry, System};
+use crate::scene::{Align, Angles, Blend, Facing, Geometry, System};
 
 crate::structure! {
     pub(crate) struct Transform {
@@ -37,16 +37,17 @@ pub(super) fn describe(
     variant.define("HAS_TRANSFORM", system.has_transform());
     variant.define("HAS_EULER_ANGLES", draw.rotation_3d.is_some() || draw.spin_3d.is_some());
     variant.define("HAS_GEOMETRY", draw.geometry.is_some());
+    variant.define("DISTORTS", draw.blending() == Blend::Distort);
     variant.define("IS_MESH", is_mesh);
     variant.define("IS_STRIP", mode.primitive == Primitive::Strip);
     variant.define("ALIGNS_TO_EMITTER", system.alignment() == Align::Emitter);
     variant.define("ALIGNS_TO_CAMERA", system.alignment() == Align::Camera);
     variant.define("FACES_VELOCITY", mode.faces_velocity);
-    variant.define("FACES_UPRIGHT", draw.facing == Facing::Upright);
-    variant.define("FACES_FLAT", draw.facing == Facing::Flat);
+    variant.define("FACES_UPRIGHT", draw.facing_used() == Facing::Upright);
+    variant.define("FACES_FLAT", draw.facing_used() == Facing::Flat);
 
     let axis = Vec3::from(draw.axis).normalize();
-    let rest = match (draw.facing, is_mesh) {
+    let rest = match (draw.facing_used(), is_mesh) {
         (Facing::Flat, false) => Mat3::from_cols(across(axis), axis.cross(across(axis)), axis),
         (Facing::Flat | Facing::Upright, true) => {
             Mat3::from_cols(across(axis), axis, across(axis).cross(axis))

@@ -7,6 +7,7 @@
 #[cfg(test)]
 mod tests;
 
+use super::conversion::Conversion;
 use super::output::{Destination, Encoding, Output};
 use super::raster::Merge;
 use super::targets::Image;
@@ -32,10 +33,9 @@ pub(super) enum ScenePass {
     /// The tile rasteriser's depth.
     ImportDepth,
     Particles(usize),
-    /// Takes what has been drawn to sRGB values, or back to light.
-    ConvertColors {
-        encodes: bool,
-    },
+    ConvertColors(Conversion),
+    /// Draws the offsets of these systems, and displaces what has been drawn.
+    Distort(Vec<usize>),
     /// The runs that [`KernelPass::ListRuns`] has found.
     ParticleRuns,
     Liquid(usize),
@@ -83,9 +83,8 @@ pub(super) enum KernelPass {
         has_solids: bool,
         systems: Vec<usize>,
     },
-    ConvertColors {
-        encodes: bool,
-    },
+    ConvertColors(Conversion),
+    Distort(Vec<usize>),
     ShadeLiquid(usize),
     MarchSmoke(usize),
     AddPoints,
@@ -98,11 +97,15 @@ pub(super) enum KernelPass {
 pub(super) enum OutputPass {
     /// Bloom and tone mapping of what kernels alone have drawn, and the view's one acquire.
     PostProcessInKernels,
-    /// What kernels alone have drawn, as linear colour, and the view's one acquire.
-    Resolve,
+    /// What kernels alone have drawn, as linear colour, and the view's one acquire. Offsets become a second layer.
+    Resolve {
+        has_offsets: bool,
+    },
     Downsample(Image),
-    /// A game's canvas, the image over it, and its overlay.
-    Canvas(Image),
+    /// A game's canvas, displaced by any offsets, the image over it, and its overlay.
+    Canvas(Image, Option<Image>),
+    /// Displaces a host's image by these offsets.
+    DistortHost(Image),
     Bloom(Image),
     /// To the destination: a surface, a texture, or a host's framebuffer.
     ToneMap(Image),
@@ -122,6 +125,13 @@ pub(super) struct Drawn {
     pub is_on_gl: bool,
 }
 
+impl Drawn {
+    /// Whether it takes its place among the transparent systems.
+    fn is_transparent(&self) -> bool {
+        self.blend != Blend::Opaque && !matches!(self.pass, DrawPass::Decals | DrawPass::Distortion)
+    }
+}
+
 /// What a frame has in it, as far as that decides its passes.
 #[derive(Default)]
 pub(super) struct Contents {
@@ -130,10 +140,13 @@ pub(super) struct Contents {
     pub drawn: Vec<Drawn>,
     pub smoke_grids: usize,
     pub uses_tiles: bool,
-    /// Whether the transparent systems are in one depth order.
+    /// Whether the transparent systems are in one depth order, and whether that takes a sort through them all.
+    pub sorts_by_depth: bool,
     pub merges_by_depth: bool,
     /// Whether smoke hides the transparent particles behind it.
     pub dims_behind_smoke: bool,
+    /// Whether the systems that distort are drawn.
+    pub distorts: bool,
     pub has_solids: bool,
     pub has_host_depth: bool,
     pub has_depth_colliders: bool,
@@ -167,14 +180,39 @@ impl Contents {
         self.systems(|it| it.pass == DrawPass::Liquid)
     }
 
+    fn decals(&self) -> Vec<usize> {
+        self.systems(|it| it.pass == DrawPass::Decals)
+    }
+
+    fn distorting(&self) -> Vec<usize> {
+        self.systems(|it| it.pass == DrawPass::Distortion && self.distorts)
+    }
+
     fn transparent(&self) -> Vec<usize> {
-        self.systems(|it| it.blend != Blend::Opaque)
+        self.systems(Drawn::is_transparent)
+    }
+
+    /// Whether negative light is clamped after this system. One depth order is clamped as a whole.
+    fn clamps_after(&self, drawn: &Drawn) -> bool {
+        match self.merges_by_depth {
+            true => self.transparent().last() == Some(&drawn.system) && self.subtracts(),
+            false => drawn.blend == Blend::Subtract,
+        }
+    }
+
+    fn subtracts(&self) -> bool {
+        self.drawn.iter().any(|it| it.blend == Blend::Subtract)
     }
 
     /// The transparent systems in the scene's order, with `None` for all points, where their first system is.
+    /// The last system that distorts stands for all that do, and follows one depth order.
     fn transparent_order(&self) -> Vec<Option<Drawn>> {
-        let drawn = self.drawn.iter().filter(|it| it.blend != Blend::Opaque);
+        let drawn = self.drawn.iter().filter(|it| it.is_transparent());
         let mut order = Vec::from_iter(drawn.map(|it| (it.system, Some(*it))));
+        let distorting =
+            self.drawn.iter().rfind(|it| it.pass == DrawPass::Distortion && self.distorts);
+        let place = |it: &Drawn| if self.sorts_by_depth { usize::MAX } else { it.system };
+        order.extend(distorting.map(|it| (place(it), Some(*it))));
         order.extend(self.splatted.first().map(|&(system, _)| (system, None)));
         order.sort_by_key(|(system, _)| *system);
         order.into_iter().map(|(_, drawn)| drawn).collect()
@@ -188,13 +226,13 @@ pub(super) fn scene_passes(contents: &Contents) -> Vec<ScenePass> {
 /// What either rasteriser starts from: lit smoke, and sprites.
 fn preparation(contents: &Contents) -> Vec<KernelPass> {
     let mut passes = Vec::from_iter((0..contents.smoke_grids).map(KernelPass::LightSmoke));
-    for &Drawn { system, blend, order, is_on_gl, .. } in &contents.drawn {
+    for drawn @ &Drawn { system, order, is_on_gl, .. } in &contents.drawn {
         // An order through all systems needs none within each, though that gives OpenGL longer runs.
-        let is_merged = contents.merges_by_depth && blend != Blend::Opaque;
+        let is_merged = contents.merges_by_depth && drawn.is_transparent();
         let is_sorted = order == DrawOrder::NewestFirst
             || if is_merged { is_on_gl } else { order != DrawOrder::Any };
         passes.push(KernelPass::FillSprites { system, is_sorted });
-        if contents.dims_behind_smoke && blend != Blend::Opaque {
+        if contents.dims_behind_smoke && drawn.is_transparent() {
             passes.extend(
                 (0..contents.smoke_grids).map(|smoke| KernelPass::DimSprites { system, smoke }),
             );
@@ -243,23 +281,34 @@ fn passes_with_gl(contents: &Contents) -> Vec<ScenePass> {
     passes.push(ScenePass::Acquire(shared));
     passes.append(&mut opaque_geometry);
     passes.extend(contents.opaque().into_iter().map(ScenePass::Particles));
+    passes.extend(contents.decals().into_iter().map(ScenePass::Particles));
     passes.extend(contents.liquids().into_iter().map(ScenePass::Liquid));
     passes.extend((0..contents.smoke_grids).map(ScenePass::Smoke));
-    if contents.merges_by_depth {
-        passes.push(ScenePass::ParticleRuns);
-    } else {
-        for drawn in contents.transparent_order() {
-            match drawn {
-                None => passes.push(ScenePass::Composite(Image::Points)),
-                Some(Drawn { system, blends_in_srgb: true, .. }) => passes.extend([
-                    ScenePass::ConvertColors { encodes: true },
-                    ScenePass::Particles(system),
-                    ScenePass::ConvertColors { encodes: false },
-                ]),
-                Some(Drawn { system, .. }) => passes.push(ScenePass::Particles(system)),
-            }
+    passes.extend(contents.merges_by_depth.then_some(ScenePass::ParticleRuns));
+    for drawn in contents.transparent_order() {
+        match drawn {
+            None => passes.push(ScenePass::Composite(Image::Points)),
+            Some(drawn) => passes.extend(passes_on_gl(contents, &drawn)),
         }
     }
+    passes
+}
+
+/// For one of [`Contents::transparent_order`].
+fn passes_on_gl(contents: &Contents, drawn: &Drawn) -> Vec<ScenePass> {
+    let mut passes = match drawn {
+        Drawn { pass: DrawPass::Distortion, .. } => vec![ScenePass::Distort(contents.distorting())],
+        _ if contents.merges_by_depth => Vec::new(),
+        Drawn { blends_in_srgb: true, .. } => vec![
+            ScenePass::ConvertColors(Conversion::ToSrgb),
+            ScenePass::Particles(drawn.system),
+            ScenePass::ConvertColors(Conversion::FromSrgb),
+        ],
+        _ => vec![ScenePass::Particles(drawn.system)],
+    };
+    passes.extend(
+        contents.clamps_after(drawn).then_some(ScenePass::ConvertColors(Conversion::Clamp)),
+    );
     passes
 }
 
@@ -287,6 +336,13 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         kernels.extend(splats(contents));
         kernels.extend(opaque(false, contents.opaque()));
     }
+    if !contents.decals().is_empty() {
+        kernels.push(KernelPass::Rasterize {
+            merge: Merge::Transparent,
+            has_solids: false,
+            systems: contents.decals(),
+        });
+    }
     for system in contents.liquids() {
         kernels.push(KernelPass::Rasterize {
             merge: Merge::Liquid,
@@ -313,11 +369,18 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
             (false, false) => kernels.push(KernelPass::ClearColors),
             (true, false) | (false, true) => {}
         }
+        if let Some(drawn) = drawn.filter(|_| is_on_gl) {
+            on_gl.extend(passes_on_gl(contents, &drawn));
+            continue;
+        }
+        if drawn.is_some_and(|it| it.pass == DrawPass::Distortion) {
+            kernels.push(KernelPass::Distort(contents.distorting()));
+            continue;
+        }
         let is_converted = drawn.is_some_and(|it| it.blends_in_srgb);
-        kernels.extend(is_converted.then_some(KernelPass::ConvertColors { encodes: true }));
+        kernels.extend(is_converted.then_some(KernelPass::ConvertColors(Conversion::ToSrgb)));
         match (drawn.map(|it| it.system), kernels.last_mut()) {
             (None, _) => kernels.push(KernelPass::AddPoints),
-            (Some(system), _) if is_on_gl => on_gl.push(ScenePass::Particles(system)),
             (Some(system), Some(KernelPass::Rasterize { merge: last, systems, .. }))
                 if *last == merge =>
             {
@@ -329,7 +392,9 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
                 systems: vec![system],
             }),
         }
-        kernels.extend(is_converted.then_some(KernelPass::ConvertColors { encodes: false }));
+        kernels.extend(is_converted.then_some(KernelPass::ConvertColors(Conversion::FromSrgb)));
+        let clamps = drawn.is_some_and(|it| contents.clamps_after(&it));
+        kernels.extend(clamps.then_some(KernelPass::ConvertColors(Conversion::Clamp)));
     }
     if contents.is_in_kernels_alone() {
         return vec![ScenePass::Kernels(kernels)];
@@ -364,8 +429,11 @@ pub(super) fn output_passes(contents: &Contents, output: &Output) -> (Vec<Output
         }
         return (passes, Image::KernelOutput);
     }
+    let is_on_host = matches!(output.destination, Destination::Host(_));
+    let offsets = if contents.is_in_kernels_alone() { Image::Layer(1) } else { Image::Offsets };
+    let offsets = (contents.distorts && (is_on_host || output.canvas.is_some())).then_some(offsets);
     if contents.is_in_kernels_alone() {
-        passes.push(OutputPass::Resolve);
+        passes.push(OutputPass::Resolve { has_offsets: offsets.is_some() });
         image = if contents.uses_tiles { Image::Layer(0) } else { Image::Points };
     }
     if let Destination::Hdr = output.destination {
@@ -376,10 +444,11 @@ pub(super) fn output_passes(contents: &Contents, output: &Output) -> (Vec<Output
         image = Image::Downsampled;
     }
     if output.canvas.is_some() {
-        passes.push(OutputPass::Canvas(image));
+        passes.push(OutputPass::Canvas(image, offsets));
         image = Image::Canvas;
     }
     passes.extend((output.picture.bloom > 0.0).then_some(OutputPass::Bloom(image)));
+    passes.extend(offsets.filter(|_| is_on_host).map(OutputPass::DistortHost));
     passes.push(OutputPass::ToneMap(image));
     passes.extend(
         (contents.has_host_depth && contents.writes_depth).then_some(OutputPass::UpdateHostDepth),

@@ -11,7 +11,7 @@ use glam::{UVec2, Vec3, Vec4};
 
 use super::backend::link_shaders;
 use crate::cl::{self, Buffer};
-use crate::compile::{DrawMode, Primitive, ShaderVariant, Variant, parameter_uniform};
+use crate::compile::{DrawMode, DrawPass, Primitive, ShaderVariant, Variant, parameter_uniform};
 use crate::files::{Mesh, SpriteSheet};
 use crate::gl::draw::{Model, Program, Uniform, write_mip_level};
 use crate::gl::{self, Format, Texture};
@@ -23,7 +23,7 @@ pub(super) struct Material {
     pub mode: DrawMode,
     pub blend: Blend,
     /// Whether it reads the depth, in place of being tested against it.
-    pub is_soft: bool,
+    pub reads_depth: bool,
     /// Whether it has a user's shader, which only OpenGL can run.
     pub has_fragment: bool,
     pub suits_screen_quads: bool,
@@ -119,14 +119,16 @@ impl MaterialCache {
         };
         let texture =
             assets.texture.as_ref().map(|sheet| self.texture(context, sheet, assets.grid));
+        let mode = DrawMode::of(&system.draw);
         let [mask, noise] = assets.layers.each_ref().map(|layer| {
             layer.as_ref().map(|sheet| self.texture(context, sheet, [1, 1])).transpose()
         });
         Ok(Material {
             layers: [mask?, noise?],
-            mode: DrawMode::of(&system.draw),
+            mode,
             blend: system.draw.blending(),
-            is_soft: system.draw.soft > 0.0,
+            reads_depth: system.draw.soft > 0.0
+                || matches!(mode.pass, DrawPass::Decals | DrawPass::Distortion),
             has_fragment: assets.fragment.is_some(),
             suits_screen_quads: Primitive::suits_screen_quads(&system.draw),
             switches,
@@ -200,7 +202,8 @@ impl Material {
             ("aspect", draw.aspect.into()),
             ("growth", growth.into()),
             ("surface_gloss", draw.gloss.into()),
-            ("soft_distance", draw.soft.into()),
+            // Distortion fades over this little, in place of a depth test.
+            ("soft_distance", if draw.soft > 0.0 { draw.soft } else { 1e-9 }.into()),
             ("is_two_sided", draw.is_two_sided().into()),
             ("has_fixed_side", draw.has_fixed_side().into()),
         ];

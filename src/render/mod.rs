@@ -1,6 +1,7 @@
 //! Draws a simulation. `frame.rs` lists the passes of a frame, and `renderer.rs` runs them.
 
 mod backend;
+mod conversion;
 mod depth_sort;
 mod frame;
 mod lighting;

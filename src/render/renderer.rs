@@ -44,6 +44,7 @@ pub(crate) struct ViewRenderer {
     /// The targets of a size are freed once it has not been among this many draws.
     pub draws_kept: u64,
     draws: u64,
+    has_distorted: bool,
     /// Those of the last draw come last.
     targets: Vec<Targets>,
     /// Of the last draw.
@@ -112,6 +113,7 @@ impl ViewRenderer {
             point_method: PointMethod::Splatted,
             draws_kept: 1,
             draws: 0,
+            has_distorted: false,
             targets: Vec::new(),
             contents: Contents::default(),
             shared: SharedObjects::default(),
@@ -167,6 +169,7 @@ impl ViewRenderer {
             runs: Vec::new(),
         };
         self.contents = self.contents_of(&frame, has_host_depth);
+        self.has_distorted |= self.contents.distorts;
         let passes = scene_passes(&self.contents);
         self.reserve(&mut frame, &passes)?;
         for pass in &passes {

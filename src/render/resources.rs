@@ -104,7 +104,7 @@ impl Resources {
 
     /// Whether anything writes depth, or fades against it.
     pub(super) fn uses_depth(&self) -> bool {
-        self.writes_depth() || self.systems.iter().any(|system| system.material.is_soft)
+        self.writes_depth() || self.systems.iter().any(|system| system.material.reads_depth)
     }
 }
 

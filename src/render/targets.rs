@@ -1,5 +1,6 @@
 //! The images of a view of one size. Each is allocated when a pass first needs it.
 
+use super::modes::distortion::DistortionBuffers;
 use super::modes::liquid::LiquidTargets;
 use super::modes::points::Accumulator;
 use super::output::host::HostDepth;
@@ -20,6 +21,8 @@ pub(super) enum Image {
     Points,
     /// What the tile rasteriser has drawn before, between and after the systems that need OpenGL.
     Layer(usize),
+    /// What systems that distort have drawn through OpenGL.
+    Offsets,
     /// A supersampled image, at the output's size.
     Downsampled,
     /// A game's canvas, with the particles.
@@ -35,6 +38,7 @@ pub(super) struct Images {
     pub hdr: Option<HdrTarget>,
     pub points: Option<SharedTexture>,
     pub layers: Vec<SharedTexture>,
+    pub offsets: Option<RenderTexture>,
     pub downsampled: Option<RenderTexture>,
     pub canvas: Option<HdrTarget>,
     pub kernel_output: Option<SharedTexture>,
@@ -47,8 +51,11 @@ pub(super) struct Targets {
     /// The number of the last draw that used them.
     pub last_draw: u64,
     pub images: Images,
-    /// What has been drawn, on its way to another colour space.
+    /// What has been drawn, on its way to another colour space or through distortion.
     pub converted: Option<RenderTexture>,
+    /// A host's image or a game's canvas, on its way through distortion.
+    pub undistorted: Option<RenderTexture>,
+    pub distortion: Option<DistortionBuffers>,
     pub accumulator: Option<Accumulator>,
     /// Of the opaque geometry, for kernels.
     pub linear_depth: Option<SharedDepth>,
@@ -73,6 +80,7 @@ impl Images {
             Image::Hdr => self.hdr.as_ref().map(|target| &target.color.texture),
             Image::Points => self.points.as_ref().map(SharedTexture::gl),
             Image::Layer(index) => self.layers.get(index).map(SharedTexture::gl),
+            Image::Offsets => self.offsets.as_ref().map(|target| &target.texture),
             Image::Downsampled => self.downsampled.as_ref().map(|target| &target.texture),
             Image::Canvas => self.canvas.as_ref().map(|target| &target.color.texture),
             Image::KernelOutput => self.kernel_output.as_ref().map(SharedTexture::gl),

@@ -74,7 +74,7 @@ impl View {
             ("scene_time", (time as f32).into()),
         ];
         uniforms.extend(lighting::uniforms(light));
-        Self {
+        let mut view = Self {
             constants,
             eye: position,
             towards_light: lighting::towards(light),
@@ -83,7 +83,9 @@ impl View {
             sort: picture.sort,
             time,
             uniforms,
-        }
+        };
+        view.uniforms.push(("from_image", view.to_image().0.inverse().as_mat4().into()));
+        view
     }
 
     pub(super) fn size(&self) -> [u32; 2] {

@@ -24,7 +24,7 @@ table! {
     pub struct Draw {
         /// How they reach the screen.
         mode: Mode = Mode::Sprites,
-        /// How they combine with what is behind them. The default is additive, opaque for spheres and meshes, or alpha for Gaussians.
+        /// How they combine with what is behind them. The default is additive, opaque for spheres and meshes, or alpha for Gaussians and decals.
         blend: Option<Blend> = None,
         /// Each particle takes one colour from this. A file's colours are multiplied by it.
         color: Gradient = Color::WHITE.into(),
@@ -74,12 +74,14 @@ table! {
         facing: Facing = Facing::Camera,
         /// The direction that an upright particle stands along, or that a flat one lies across.
         axis: [f32; 3] = [0.0, 1.0, 0.0],
-        /// The frame that `axis` and a mesh's own axes are in. The default is the emitter's for attached particles and swept strips, or else the world's.
+        /// The frame that `axis` and a mesh's own axes are in. The default is the emitter's for attached particles, swept strips and decals, or else the world's.
         align: Option<Align> = None,
         /// A sprite's width over its height, which is its `size`.
         aspect: f32 = 1.0 => Limits(1e-3, 1e3),
         /// Makes soft particles, which fade out within this distance in front of something opaque. 0 is off.
         soft: f32 = 0.0 => NOT_NEGATIVE,
+        /// With `blend = "distort"`, the most world units by which what is behind moves, at the particle's depth. The default is 0.1.
+        distortion: Option<f32> = None => Limits(-1e6, 1e6),
         /// The strips of trails, ribbons and beams.
         trail: Trail = Trail::default(),
         /// The shape of a beam.
@@ -153,6 +155,8 @@ words! {
         Gaussians,
         /// A strip from each particle to the system's `target`, for lasers and lightning.
         Beam,
+        /// A flat sprite that is projected along `axis` onto what is opaque, within a box as deep as its `size` and `scale` say.
+        Decal,
     }
 
     /// How particles combine with what is behind them.
@@ -167,6 +171,10 @@ words! {
         Multiply,
         /// Hides what is behind wherever the alpha is at least a half, and shows nothing elsewhere.
         Opaque,
+        /// Takes light away from what is behind, down to black.
+        Subtract,
+        /// Bends what is behind by `distortion` times the alpha, as heat haze does, and adds no colour.
+        Distort,
     }
 
     /// Which way a sprite (a billboard) or a mesh is turned.
@@ -191,7 +199,7 @@ impl Draw {
             }
             Mode::Mesh if self.geometry.is_some() => Blend::Additive,
             Mode::Spheres | Mode::Mesh | Mode::Liquid => Blend::Opaque,
-            Mode::Gaussians => Blend::Alpha,
+            Mode::Gaussians | Mode::Decal => Blend::Alpha,
         })
     }
 
@@ -200,7 +208,12 @@ impl Draw {
     }
 
     pub(crate) fn has_fixed_axis(&self) -> bool {
-        matches!(self.facing, Facing::Upright | Facing::Flat)
+        matches!(self.facing_used(), Facing::Upright | Facing::Flat)
+    }
+
+    /// `facing`, which for a decal is always flat.
+    pub(crate) fn facing_used(&self) -> Facing {
+        if self.mode == Mode::Decal { Facing::Flat } else { self.facing }
     }
 
     pub(crate) fn is_two_sided(&self) -> bool {
@@ -220,6 +233,8 @@ impl Draw {
             && self.is_lit();
         self.material.is_some()
             || self.trail.tile_length.is_some()
+            || self.mode == Mode::Decal
+            || self.blend == Some(Blend::Distort)
             || self.mode == Mode::Mesh && !is_plain_mesh
     }
 
@@ -244,7 +259,7 @@ impl Draw {
 
     /// Whether `align` makes a difference.
     pub(crate) fn can_align(&self) -> bool {
-        self.mode == Mode::Mesh
+        matches!(self.mode, Mode::Mesh | Mode::Decal)
             || self.mode == Mode::Sprites && self.has_fixed_axis()
             || self.has_fixed_side()
     }

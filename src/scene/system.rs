@@ -85,8 +85,9 @@ impl System {
     /// `draw.align`, or its default.
     pub(crate) fn alignment(&self) -> Align {
         let is_carried = self.emit.space == Space::Attached && self.draw.can_align();
-        let is_swept = self.draw.trail.facing == StripFacing::Swept;
-        self.draw.align.unwrap_or(if is_carried || is_swept {
+        let turns_with_emitter =
+            self.draw.trail.facing == StripFacing::Swept || self.draw.mode == super::Mode::Decal;
+        self.draw.align.unwrap_or(if is_carried || turns_with_emitter {
             Align::Emitter
         } else {
             Align::World

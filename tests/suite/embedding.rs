@@ -256,3 +256,31 @@ fn mistakes_are_named() {
     let drawn = "version = 1\n[[system]]\ncollider = [{ type = 'depth', color = '#ffffff' }]";
     assert!(Scene::parse(drawn).unwrap_err().to_string().contains("only the host draws"));
 }
+
+#[test]
+fn distortion_moves_the_hosts_image_and_a_decal_lies_on_it() {
+    let mut host = Host::new();
+    // It pushes outwards from an x of -2, so the wall's edge goes from 0 to 1, which is 8 pixels.
+    let lens = "[[system]]\nemit = { burst = 1, position = [-2, 0, 0] }\n\
+                draw = { size = 12, softness = 0, blend = 'distort', distortion = 2 }";
+    let mut world = host.world(lens);
+    let mut beside = host.target(glow::SRGB8_ALPHA8, glow::DEPTH24_STENCIL8, 4);
+    beside.view.corner = [SIDE, 0];
+    for target in [host.plain_target(), host.target(glow::RGBA16F, glow::NONE, 0), beside] {
+        host.start(&target, &[left_wall(-0.5)]);
+        let (left, paint) =
+            (target.view.corner[0], host.read(&target).at(target.view.corner[0], 32));
+        let pixels = host.frame(&mut world, &target, &[left_wall(-0.5)]);
+        assert_near(pixels.at(left + 38, 32), paint);
+        assert_near(pixels.at(left + 41, 32), Vec4::ZERO);
+    }
+    // A wall in front of it stays as it is.
+    let target = host.plain_target();
+    assert_near(host.frame(&mut world, &target, &[left_wall(1.0)]).at(34, 32), Vec4::ZERO);
+
+    let mut world = host.world(&one_sprite("mode = 'decal', axis = [0, 0, 1], color = '#ff0000'"));
+    let pixels = host.frame(&mut world, &target, &[left_wall(-0.5)]);
+    assert_near(pixels.at(28, 32), Vec4::new(1.0, 0.0, 0.0, 1.0));
+    assert_near(pixels.at(36, 32), Vec4::ZERO);
+    assert_near(pixels.at(10, 32), PAINT);
+}

@@ -1,6 +1,8 @@
 //! Looks, against closed forms. Most systems here are one mortal particle, so that they share kernels.
 
 mod beams;
+mod decals;
+mod distortion;
 mod gaussians;
 mod geometry;
 mod materials;

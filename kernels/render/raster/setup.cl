@@ -5,6 +5,7 @@
 #include "kernels/render/raster/binning.cl"
 #include "shaders/particle/billboard.vert"
 #include "shaders/particle/color_space.frag"
+#include "shaders/particle/decal.vert"
 #include "shaders/particle/gaussian.vert"
 #include "shaders/particle/point.vert"
 #include "shaders/particle/sprite.vert"
@@ -213,6 +214,19 @@ INLINE uint make_screen_quad(SHADER_PARAMETERS, global float4 *record, const Set
     return write_header(record, setup, (Bounds){centre - reach, centre + reach}, 0);
 }
 
+INLINE uint make_decal(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
+    Decal decal = decal_of(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR], sprite[SPRITE_STREAK], sprite[SPRITE_DIMENSIONS]);
+    if (!(decal.is_drawn && is_finite(sprite[SPRITE_COLOR] + decal.to_x + decal.to_y + decal.to_z))) return 0;
+    record[1] = decal.to_x;
+    record[2] = decal.to_y;
+    record[3] = decal.to_z;
+    record[4] = sprite[SPRITE_COLOR];
+    record[5] = sprite[SPRITE_POSE];
+    record[6] = UNIFORM(softness);
+    const float2 half_size = 0.5f * convert_float2(setup->size);
+    return write_header(record, setup, (Bounds){(decal.low + 1.0f) * half_size, (decal.high + 1.0f) * half_size}, 0);
+}
+
 INLINE uint make_sphere(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *sprite) {
     SphereSquare square = sphere_square(SHADER_ARGUMENTS, sprite[SPRITE_PLACE], sprite[SPRITE_COLOR]);
     if (!(square.is_drawn && is_finite(sprite[SPRITE_COLOR]))) return 0;
@@ -316,6 +330,10 @@ GROUP_KERNEL void set_up_billboards(SETUP_PARAMETERS) {
 
 GROUP_KERNEL void set_up_screen_quads(SETUP_PARAMETERS) {
     SET_UP(make_screen_quad(SHADER_ARGUMENTS, record, &setup, sprite))
+}
+
+GROUP_KERNEL void set_up_decals(SETUP_PARAMETERS) {
+    SET_UP(make_decal(SHADER_ARGUMENTS, record, &setup, sprite))
 }
 
 GROUP_KERNEL void set_up_spheres(SETUP_PARAMETERS) {

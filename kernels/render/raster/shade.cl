@@ -4,6 +4,7 @@
 #include "shaders/liquid/particle.frag"
 #include "shaders/particle/atlas.glsl"
 #include "shaders/particle/billboard.frag"
+#include "shaders/particle/decal.frag"
 #include "shaders/particle/gaussian.frag"
 #include "shaders/particle/sprite.frag"
 #include "shaders/particle/strip.frag"
@@ -172,6 +173,9 @@ INLINE void shade(SHADER_PARAMETERS, Merge merge, uint shape, const Head *head, 
         merge_sample(SHADER_ARGUMENTS, BLEND, pixel, gaussian_sample(SHADER_ARGUMENTS, centre - place.xy, head->geometry[1].xyz, head->geometry[2], place.z));
     } else if (shape == SHAPE_BILLBOARD || shape == SHAPE_SPHERE) {
         shade_quad(SHADER_ARGUMENTS, merge, shape, head, record, at, pixel);
+    } else if (HAS_MATERIAL && merge == BLEND && shape == SHAPE_DECAL) {
+        merge_sample(SHADER_ARGUMENTS, BLEND, pixel, decal_sample(SHADER_ARGUMENTS, head->geometry[0], head->geometry[1], head->geometry[2],
+                                                                  centre, pixel->depth, record[6].x, record[5], record[4]));
     } else if (merge == BLEND && shape == SHAPE_POINT) {
         if (head->geometry[0].w <= pixel->depth) pixel->color.xyz += pixel->passed.xyz * head->geometry[0].xyz;
     } else {

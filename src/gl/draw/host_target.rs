@@ -85,6 +85,35 @@ impl HostTarget {
             gl.blit_framebuffer(x, y, right, top, 0, 0, width, height, depth, glow::NEAREST);
         })
     }
+
+    /// The same for the first colour buffer that it draws to, with no sRGB curve.
+    pub fn copy_color_to(&self, context: &Context, copy: Surface) -> Result<()> {
+        let ([x, y], [width, height]) = (self.corner, self.surface.size.map(|side| side as i32));
+        let (own, color) = (self.surface.framebuffer, glow::COLOR_BUFFER_BIT);
+        // SAFETY: both framebuffers are bound and complete.
+        context.checked("glBlitFramebuffer", |gl| unsafe {
+            let _bound = state::bind_framebuffers(gl, own, own);
+            let [drawn, read] =
+                [glow::DRAW_BUFFER0, glow::READ_BUFFER].map(|it| gl.get_parameter_i32(it) as u32);
+            gl.read_buffer(drawn);
+            super::aim_at(gl, copy);
+            if drawn != glow::NONE {
+                gl.blit_framebuffer(
+                    x,
+                    y,
+                    x + width,
+                    y + height,
+                    0,
+                    0,
+                    width,
+                    height,
+                    color,
+                    glow::NEAREST,
+                );
+            }
+            gl.read_buffer(read);
+        })
+    }
 }
 
 impl DrawContext {

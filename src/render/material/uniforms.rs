@@ -35,6 +35,7 @@ pub(super) fn add(draw: &Draw, layer_sizes: &[Option<[u32; 2]>; 2], uniforms: &m
             "erosion_light",
             erosion.map_or(Vec4::ZERO, |it| it.edge_color.0.into()).truncate().into(),
         ),
+        ("most_distortion", draw.distortion.unwrap_or(0.1).into()),
         ("has_ramp", material.ramp.is_some().into()),
         ("fresnel_power", material.fresnel.as_ref().map_or(0.0, |it| it.power).into()),
     ]);

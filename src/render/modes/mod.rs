@@ -1,5 +1,6 @@
 //! The passes that draw each kind of thing into the HDR target.
 
+pub(super) mod distortion;
 pub(super) mod liquid;
 pub(super) mod particles;
 pub(super) mod points;

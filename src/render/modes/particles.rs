@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cl::{Arg, Buffer, Kernel};
 use crate::compile::{DrawMode, Primitive, ViewConstants};
 use crate::compute::Launch;
-use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry};
+use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry, Surface};
 use crate::interop::SharedBuffer;
 use crate::render::depth_sort::DepthSort;
 use crate::render::material::{Material, parameter_uniforms};
@@ -163,6 +163,11 @@ impl<'a> Particles<'a> {
 
     /// Draws `elements` through OpenGL's rasteriser.
     pub fn draw(self, pass: PassContext, elements: Elements) -> Result<()> {
+        self.draw_to(pass.target.color.surface(), pass, elements)
+    }
+
+    /// The same, where a material that reads the target's depth goes to `surface`.
+    pub fn draw_to(self, surface: Surface, pass: PassContext, elements: Elements) -> Result<()> {
         let Self { system, material } = self;
         let geometry = match &material.mesh {
             Some(mesh) => Geometry::Model(&mesh.model, Some(elements)),
@@ -172,9 +177,11 @@ impl<'a> Particles<'a> {
         let (blend, depth_use) = match material.blend {
             scene::Blend::Opaque => (Blend::Replace, DepthUse::Write),
             scene::Blend::Multiply => (Blend::Filter, DepthUse::Test),
-            scene::Blend::Additive | scene::Blend::Alpha | scene::Blend::Premultiplied => {
-                (Blend::Over, DepthUse::Test)
-            }
+            scene::Blend::Additive
+            | scene::Blend::Subtract
+            | scene::Blend::Distort
+            | scene::Blend::Alpha
+            | scene::Blend::Premultiplied => (Blend::Over, DepthUse::Test),
         };
         let parameters = parameter_uniforms(system.keys());
         let mut uniforms = pass.view.uniforms_and(&material.uniforms(system));
@@ -184,7 +191,7 @@ impl<'a> Particles<'a> {
         let sheets =
             ["flipbook_sheet", "mask_image", "noise_image"].into_iter().zip(material.textures());
         let sheets = sheets.filter_map(|(name, sheet)| Some((name, &sheet?.texture)));
-        let behind = depth.filter(|_| material.is_soft).map(|texture| ("scene_depth", texture));
+        let behind = depth.filter(|_| material.reads_depth).map(|texture| ("scene_depth", texture));
         let textures = Vec::from_iter(sheets.chain(behind));
         let draw = Draw {
             program: &material.program,
@@ -193,10 +200,10 @@ impl<'a> Particles<'a> {
             textures: &textures,
             uniforms: &uniforms,
         };
-        if depth.is_some() && !material.is_soft {
+        if depth.is_some() && !material.reads_depth {
             pass.backend.draw.draw_in_depth(pass.target.surface(), depth_use, &draw)
         } else {
-            pass.backend.draw.draw(pass.target.color.surface(), &draw)
+            pass.backend.draw.draw(surface, &draw)
         }
     }
 }

@@ -6,6 +6,7 @@ use super::programs::SETUP;
 use crate::Result;
 use crate::cl::{self, Buffer};
 use crate::render::backend::Backend;
+use crate::render::conversion::Conversion;
 use crate::render::uniforms::UniformTables;
 use crate::render::view::View;
 
@@ -51,10 +52,9 @@ impl Framebuffer {
         })
     }
 
-    /// Takes the colours to sRGB values if it `encodes`, and otherwise back.
-    pub fn convert(&self, backend: &Backend, view: &View, encodes: bool) -> Result<()> {
+    pub fn convert(&self, backend: &Backend, view: &View, conversion: Conversion) -> Result<()> {
         let (kernel, pixels) = (backend.kernel(SETUP, "convert_colors")?, self.colors.len());
-        let tables = UniformTables::of(&view.uniforms_and(&[("encodes", encodes.into())]));
+        let tables = UniformTables::of(&view.uniforms_and(&conversion.uniforms()));
         backend.with_uniforms(&tables, |uniforms| {
             backend.for_each(&kernel, pixels, &[uniforms, &(pixels as u32), &self.colors])
         })

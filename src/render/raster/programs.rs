@@ -53,9 +53,9 @@ pub(super) struct ShapeKernels {
     pub record_len: usize,
 }
 
-const PRIMITIVES: [Primitive; 9] = {
+const PRIMITIVES: [Primitive; 10] = {
     use Primitive::*;
-    [Point, Capsule, Billboard, ScreenQuad, Sphere, Strip, Gaussian, Mesh, Solid]
+    [Point, Capsule, Billboard, ScreenQuad, Sphere, Strip, Gaussian, Mesh, Decal, Solid]
 };
 
 impl ShapeKernels {
@@ -69,6 +69,7 @@ impl ShapeKernels {
             Primitive::Strip => ("SHAPE_STRIP", "set_up_strips", 14),
             Primitive::Gaussian => ("SHAPE_GAUSSIAN", "set_up_gaussians", 4),
             Primitive::Mesh => ("SHAPE_MESH", "set_up_meshes", 14),
+            Primitive::Decal => ("SHAPE_DECAL", "set_up_decals", 8),
             Primitive::Solid => ("SHAPE_SOLID", "set_up_solids", 14),
         };
         Self { macro_name, set_up, record_len }

@@ -25,16 +25,24 @@ pub(crate) enum PointMethod {
 impl ViewRenderer {
     pub(super) fn contents_of(&self, frame: &FrameState, has_host_depth: bool) -> Contents {
         let materials = || frame.resources.systems.iter().map(|system| &system.material);
-        let transparent = || materials().filter(|material| material.blend != Blend::Opaque);
+        let is_apart = |pass| matches!(pass, DrawPass::Decals | DrawPass::Distortion);
+        let transparent =
+            || materials().filter(|it| it.blend != Blend::Opaque && !is_apart(it.mode.pass));
+        // Effects with no instance are left out, once the passes have been compiled.
+        let distorts = materials().zip(&frame.systems).any(|(material, system)| {
+            material.mode.pass == DrawPass::Distortion && !(system.is_idle() && self.has_distorted)
+        });
         let sorts_by_depth = frame.view.sort == Sort::Depth;
         let mut contents = Contents {
             smoke_grids: frame.smoke.len(),
+            sorts_by_depth,
             // Light adds up the same in any order.
             merges_by_depth: sorts_by_depth
                 && transparent().count() > 1
                 && transparent().any(|it| it.blend != Blend::Additive),
             dims_behind_smoke: sorts_by_depth && !frame.smoke.is_empty(),
             has_solids: frame.resources.has_solids(),
+            distorts,
             has_host_depth,
             has_depth_colliders: frame.collision_depth.is_some(),
             writes_depth: frame.resources.writes_depth(),
@@ -64,10 +72,15 @@ impl ViewRenderer {
 
         contents.uses_tiles = self.wants_tiles(frame, &contents) && can_use_tiles(frame, &contents);
         let mut is_above_gl = false;
+        let needs_gl = has_host_depth || materials().any(|material| material.has_fragment);
         for drawn in contents.drawn.iter_mut().filter(|_| contents.uses_tiles) {
-            // A layer over OpenGL's work has one alpha, and so cannot tint it.
+            // A layer over OpenGL's work has one alpha, and so cannot tint it or displace it.
+            let tints = matches!(drawn.blend, Blend::Multiply | Blend::Subtract)
+                && drawn.pass != DrawPass::Decals
+                && !contents.merges_by_depth;
             drawn.is_on_gl = frame.particles(drawn.system).material.has_fragment
-                || is_above_gl && drawn.blend == Blend::Multiply;
+                || is_above_gl && tints
+                || needs_gl && drawn.pass == DrawPass::Distortion;
             is_above_gl |= drawn.is_on_gl;
         }
         contents

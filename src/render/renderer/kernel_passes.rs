@@ -10,6 +10,7 @@ use crate::compute::ScratchBuffer;
 use crate::render::backend::Backend;
 use crate::render::depth_sort::Member;
 use crate::render::frame::KernelPass;
+use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::particles::Particles;
 use crate::render::modes::points::Accumulator;
 use crate::render::raster::{Framebuffer, Merge, RasterContext};
@@ -52,6 +53,7 @@ pub(super) struct KernelContext<'a> {
     pub scratch: &'a mut KernelScratch,
     pub accumulator: Option<&'a Accumulator>,
     pub framebuffer: Option<&'a mut Framebuffer>,
+    pub distortion: Option<&'a mut DistortionBuffers>,
     /// Of the solids, for points.
     pub distances: &'a mut ScratchBuffer<f32>,
     pub uses_depth: bool,
@@ -157,7 +159,10 @@ impl KernelContext<'_> {
             KernelPass::Rasterize { merge, has_solids, ref systems } => {
                 self.rasterize(frame, merge, has_solids, systems)
             }
-            KernelPass::ConvertColors { encodes } => framebuffer?.convert(backend, view, encodes),
+            KernelPass::ConvertColors(conversion) => {
+                framebuffer?.convert(backend, view, conversion)
+            }
+            KernelPass::Distort(ref systems) => self.distort(frame, systems),
             KernelPass::ShadeLiquid(index) => {
                 liquid.shade(backend, view, frame.systems[index], framebuffer?)
             }
@@ -174,6 +179,21 @@ impl KernelContext<'_> {
                 queue.copy_buffer_to_image(&framebuffer?.depths, 0, image, image.whole()).map(drop)
             }
         }
+    }
+
+    fn distort(&mut self, frame: &mut FrameState, systems: &[usize]) -> Result<()> {
+        self.swap_offsets()?;
+        made(self.framebuffer.as_deref())?.clear(self.backend, true)?;
+        self.rasterize(frame, Merge::Transparent, false, systems)?;
+        self.swap_offsets()?;
+        let framebuffer = made(self.framebuffer.as_deref_mut())?;
+        made(self.distortion.as_deref_mut())?.apply(self.backend, frame.view.size(), framebuffer)
+    }
+
+    fn swap_offsets(&mut self) -> Result<()> {
+        let colors = &mut made(self.framebuffer.as_deref_mut())?.colors;
+        std::mem::swap(colors, &mut made(self.distortion.as_deref_mut())?.offsets);
+        Ok(())
     }
 
     fn rasterize(

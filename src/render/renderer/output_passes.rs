@@ -7,6 +7,7 @@ use crate::gl::Format;
 use crate::gl::draw::Blend;
 use crate::interop::Access;
 use crate::render::frame::OutputPass;
+use crate::render::modes::distortion::Distortion;
 use crate::render::output::{Destination, Encoding, Output, host};
 use crate::render::post::{BloomChain, Bloomed, KernelPost, ToneTable, tone_map};
 use crate::render::targets::Targets;
@@ -16,10 +17,20 @@ impl ViewRenderer {
     pub(super) fn run_output_pass(&mut self, pass: OutputPass, output: &mut Output) -> Result<()> {
         let Self { backend, tones, .. } = self;
         let Targets {
-            size, images, accumulator, framebuffer, bloom, kernel_post, host_depth, ..
+            size,
+            images,
+            accumulator,
+            framebuffer,
+            bloom,
+            kernel_post,
+            host_depth,
+            distortion,
+            undistorted,
+            ..
         } = made(self.targets.last_mut())?;
         let (interop, gl, picture) = (&backend.interop, backend.gl(), output.picture);
         let output_size = size.map(|side| side / output.samples);
+        let copy = || RenderTexture::new(gl, output_size, Format::Rgba16F);
         match pass {
             OutputPass::PostProcessInKernels => {
                 let post = get_or_make(kernel_post, || KernelPost::new(backend, *size))?;
@@ -42,16 +53,23 @@ impl ViewRenderer {
                 let texture = get_or_make(&mut images.kernel_output, texture)?;
                 interop.acquire(texture, |_, image| post.copy_to(image))
             }
-            OutputPass::Resolve => match framebuffer {
+            OutputPass::Resolve { has_offsets } => match framebuffer {
                 Some(framebuffer) => {
-                    if images.layers.is_empty() {
+                    let offsets = distortion.as_ref().filter(|_| has_offsets).map(|it| &it.offsets);
+                    let buffers = Vec::from_iter([&framebuffer.colors].into_iter().chain(offsets));
+                    while images.layers.len() < buffers.len() {
                         images.layers.push(layer_texture(interop, *size)?);
                     }
-                    interop.acquire(&mut images.layers[0], |queue, image| {
-                        queue
-                            .copy_buffer_to_image(&framebuffer.colors, 0, image, image.whole())
-                            .map(drop)
-                    })
+                    interop.acquire(
+                        Vec::from_iter(&mut images.layers[..buffers.len()]),
+                        |queue, layers| {
+                            buffers.iter().zip(layers).try_for_each(|(buffer, image)| {
+                                queue
+                                    .copy_buffer_to_image(buffer, 0, image, image.whole())
+                                    .map(drop)
+                            })
+                        },
+                    )
                 }
                 None => {
                     let texture =
@@ -64,14 +82,26 @@ impl ViewRenderer {
                 let surface = get_or_make(&mut images.downsampled, target)?.surface();
                 backend.blit(images.get(source)?, surface, Blend::Replace)
             }
-            OutputPass::Canvas(source) => {
+            OutputPass::Canvas(source, offsets) => {
                 let target = || HdrTarget::new(gl, output_size, Format::Rgba16F, true);
                 let surface = get_or_make(&mut images.canvas, target)?.surface();
                 let canvas = made(output.canvas.as_mut())?;
                 backend.draw.clear(surface)?;
                 canvas.draw_behind_particles(&backend.draw, surface)?;
+                if let Some(offsets) = offsets {
+                    let (offsets, copy) = (images.get(offsets)?, get_or_make(undistorted, copy)?);
+                    Distortion { backend, offsets, depth: None, copy }
+                        .apply(&made(images.canvas.as_ref())?.color)?;
+                }
                 backend.blit(images.get(source)?, surface, Blend::Over)?;
                 canvas.draw_overlay(&backend.draw, surface)
+            }
+            OutputPass::DistortHost(offsets) => {
+                let Destination::Host(host) = output.destination else { return Ok(()) };
+                let depth =
+                    images.hdr.as_ref().filter(|_| host_depth.is_some()).and_then(HdrTarget::depth);
+                let (offsets, copy) = (images.get(offsets)?, get_or_make(undistorted, copy)?);
+                Distortion { backend, offsets, depth, copy }.apply_to_host(&host.target)
             }
             OutputPass::Bloom(source) => get_or_make(bloom, || BloomChain::new(gl, output_size))?
                 .blur(backend, images.get(source)?),

@@ -5,9 +5,11 @@ use std::rc::Rc;
 use super::{FrameState, ViewRenderer};
 use crate::Result;
 use crate::cl::DeviceKind;
+use crate::compile::DrawPass;
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, Interop, SharedTexture};
 use crate::render::frame::{KernelPass, ScenePass};
+use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::points::Accumulator;
 use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
 use crate::render::raster::{Atlas, Framebuffer};
@@ -126,12 +128,17 @@ impl ViewRenderer {
         })?;
         let depth = || interop.texture_2d(size, Format::R32F, Access::Write);
         keep_if(has(ScenePass::ImportDepth), &mut targets.framebuffer_depth, depth)?;
-        let converted = || RenderTexture::new(interop.gl(), size, Format::Rgba32F);
-        keep_if(
-            has(ScenePass::ConvertColors { encodes: true }),
-            &mut targets.converted,
-            converted,
-        )?;
+        // These are kept while an effect that distorts has no instance.
+        let distorts = |on_gl| {
+            contents.drawn.iter().any(|it| it.pass == DrawPass::Distortion && it.is_on_gl == on_gl)
+        };
+        let converts = passes.iter().any(|pass| matches!(pass, ScenePass::ConvertColors(_)));
+        let image = || RenderTexture::new(interop.gl(), size, Format::Rgba32F);
+        keep_if(converts || distorts(true), &mut targets.converted, image)?;
+        keep_if(distorts(true), &mut targets.images.offsets, image)?;
+        keep_if(distorts(false), &mut targets.distortion, || {
+            DistortionBuffers::new(interop.cl(), size)
+        })?;
         if !contents.splatted.is_empty() {
             get_or_make(&mut targets.accumulator, || Accumulator::new(backend, size))?;
         }

@@ -7,6 +7,7 @@ use crate::gl::draw::{Blend, DepthUse};
 use crate::render::backend::ScreenDraw;
 use crate::render::frame::{KernelPass, ScenePass};
 use crate::render::modes::PassContext;
+use crate::render::modes::distortion::Distortion;
 use crate::render::modes::liquid::LiquidTargets;
 use crate::render::textures::{get_or_make, made};
 
@@ -73,15 +74,25 @@ impl ViewRenderer {
                 )
             }
             ScenePass::Particles(system) => draw(context?, system, 0..usize::MAX),
-            ScenePass::ConvertColors { encodes } => {
+            ScenePass::ConvertColors(conversion) => {
                 let (drawn, copy) = (&context?.target.color, made(targets.converted.as_ref())?);
-                let (textures, uniforms) = (
-                    &[("source", &drawn.texture)],
-                    &view.uniforms_and(&[("encodes", encodes.into())]),
-                );
+                let (textures, uniforms) =
+                    (&[("source", &drawn.texture)], &view.uniforms_and(&conversion.uniforms()));
                 let draw = ScreenDraw { blend: Blend::Replace, textures, uniforms };
                 backend.draw_screen("shaders/particle/color_space.frag", copy.surface(), draw)?;
                 backend.blit(&copy.texture, drawn.surface(), Blend::Replace)
+            }
+            ScenePass::Distort(ref systems) => {
+                let (context, offsets) = (context?, made(targets.images.offsets.as_ref())?);
+                backend.draw.clear(offsets.surface())?;
+                for &system in systems {
+                    if let Some(elements) = elements(system, 0..usize::MAX)? {
+                        frame.particles(system).draw_to(offsets.surface(), context, elements)?;
+                    }
+                }
+                let (depth, copy) = (context.target.depth(), made(targets.converted.as_ref())?);
+                Distortion { backend, offsets: &offsets.texture, depth, copy }
+                    .apply(&context.target.color)
             }
             ScenePass::ParticleRuns => {
                 let context = context?;
@@ -124,6 +135,7 @@ impl ViewRenderer {
             scratch,
             accumulator: targets.accumulator.as_ref(),
             framebuffer: targets.framebuffer.as_mut(),
+            distortion: targets.distortion.as_mut(),
             distances: &mut targets.distances,
             uses_depth: contents.uses_depth,
         };

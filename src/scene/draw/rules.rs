@@ -1,6 +1,6 @@
 //! Which keys of `[system.draw]` go together.
 
-use super::{Beam, Blend, Draw, Flipbook, Mode, ParticleMaterial, Trail};
+use super::{Beam, Blend, Draw, Facing, Flipbook, Mode, ParticleMaterial, Trail};
 use crate::scene::check::{Checked, has_direction, require};
 
 pub(super) fn draw_rules(draw: &Draw) -> Checked {
@@ -25,8 +25,8 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
         "fragment",
         "is not for Gaussians; remove it",
     )?;
-    let for_sprites = "is for sprites, strips and meshes; change `mode`, or remove it";
-    let takes_texture = matches!(mode, Mode::Sprites | Mode::Mesh) || draw.is_strip();
+    let for_sprites = "is for sprites, strips, meshes and decals; change `mode`, or remove it";
+    let takes_texture = matches!(mode, Mode::Sprites | Mode::Mesh | Mode::Decal) || draw.is_strip();
     require(takes_texture || draw.texture.is_none(), "texture", for_sprites)?;
     require(takes_texture || draw.material.is_none(), "material", for_sprites)?;
     draw.material.as_ref().map_or(Ok(()), |material| material_rules(draw, material))?;
@@ -37,6 +37,15 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
     require(blend != Blend::Opaque || draw.soft == 0.0, "soft", problem)?;
     let problem = "needs a `texture`";
     require(draw.texture.is_some() || draw.flipbook == Flipbook::default(), "flipbook", problem)?;
+    let problem = "is \"distort\", which needs sprites, a strip or a mesh; change `mode`";
+    require(blend != Blend::Distort || takes_texture, "blend", problem)?;
+    let problem = "gives a colour, and \"distort\" has none; shape it with `material`";
+    require(blend != Blend::Distort || draw.fragment.is_none(), "fragment", problem)?;
+    let problem = "needs `blend = \"distort\"`";
+    require(blend == Blend::Distort || draw.distortion.is_none(), "distortion", problem)?;
+    if mode == Mode::Decal {
+        decal_rules(draw)?;
+    }
     strip_rules(draw)?;
     mesh_rules(draw)?;
     transform_rules(draw)?;
@@ -45,6 +54,21 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
     let [slow, fast] = draw.speed_range;
     require(slow < fast, "speed_range", "must be [least, most], and they must differ")?;
     has_direction(draw.axis, "axis")
+}
+
+fn decal_rules(draw: &Draw) -> Checked {
+    let suits = !matches!(draw.blending(), Blend::Opaque | Blend::Subtract | Blend::Distort);
+    let problem = "must be \"alpha\", \"additive\", \"premultiplied\" or \"multiply\" for a decal";
+    require(suits, "blend", problem)?;
+    let problem = "is not for a decal, which lies across `axis`; remove it";
+    require(matches!(draw.facing, Facing::Camera | Facing::Flat), "facing", problem)?;
+    require(draw.stretch == 0.0, "stretch", problem)?;
+    require(
+        draw.soft == 0.0,
+        "soft",
+        "would hide a decal, which lies on what is opaque; remove it",
+    )?;
+    require(draw.fragment.is_none(), "fragment", "is not for a decal; use `material`")
 }
 
 fn strip_rules(draw: &Draw) -> Checked {
@@ -84,7 +108,7 @@ fn transform_rules(draw: &Draw) -> Checked {
     let problem = "needs a mesh, or sprites with `facing = \"flat\"` or `\"upright\"`, or a `facing` in `trail`";
     require(draw.align.is_none() || draw.can_align(), "align", problem)?;
     let problem = match draw.mode {
-        Mode::Sprites | Mode::Mesh => return Ok(()),
+        Mode::Sprites | Mode::Mesh | Mode::Decal => return Ok(()),
         Mode::Trails | Mode::Ribbon | Mode::Beam => {
             "is not for strips; use `size`, or `width` in `trail`"
         }

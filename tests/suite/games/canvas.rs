@@ -159,3 +159,13 @@ fn own_opengl_calls_draw_into_the_picture() {
     let seen = [-50, 50, 95].map(|x| at(&picture, x, 0));
     assert_eq!(seen, [[0, 255, 0], [0; 3], [255; 3]]);
 }
+
+#[test]
+fn distortion_moves_what_the_canvas_has_drawn() {
+    // What is 20 from its middle is seen at 25.
+    let lens = "[[system]]\nemit.burst = 1\ndraw = { size = 100, softness = 0, blend = 'distort', distortion = 10 }";
+    let scene = Scene::parse(&format!("{FLAT}\n{lens}")).unwrap();
+    let mut replay = Replay::new(&scene, Script::new(), [200, 100]).unwrap();
+    let (sum, _) = moments(&drawn_by(&mut replay, |canvas| _ = canvas.circle(20.0)), 0);
+    assert_near(sum / (PI * 25.0 * 25.0), 1.0, 0.02);
+}

@@ -58,6 +58,10 @@ fn a_wrong_look_or_a_broken_file_is_named() {
             "scene.toml:4: `outlive` needs `mode = \"trails\"`",
         ),
         ("mode = 'beam', trail.tile_length = 1", "scene.toml:4: `tile_length` needs a `texture`"),
+        ("distortion = 1", "scene.toml:4: `distortion` needs `blend = \"distort\"`"),
+        ("mode = 'spheres', blend = 'distort'", "scene.toml:4: `blend`"),
+        ("mode = 'decal', blend = 'opaque'", "scene.toml:4: `blend` must be \"alpha\""),
+        ("mode = 'decal', soft = 1", "scene.toml:4: `soft`"),
         ("speed_range = [2, 2]", "scene.toml:4: `speed_range`"),
     ] {
         let pixel = png(1, &[[255; 4]]);
