@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::Scene;
-use crate::scene::{Blend, Color, Draw, Interaction, KeyFinder, Mode, System, Tonemap};
+use crate::scene::{
+    Blend, Color, Curve, Draw, Interaction, KeyFinder, Light, Mode, System, Tonemap,
+};
 
 /// So many layers of particles fill the red, the green and the blue of a view of overdraw.
 pub(super) const OVERDRAW_LAYERS: [f32; 3] = [8.0, 32.0, 128.0];
@@ -55,6 +57,8 @@ impl Preview {
             Backdrop::Overdraw => {
                 (picture.background, picture.tonemap) = (Color::BLACK, Tonemap::None);
                 (picture.exposure, picture.bloom) = (1.0, 0.0);
+                scene.light =
+                    Light { color: Color::BLACK, ambient: Color::WHITE, ..Light::default() };
                 scene.system.iter_mut().for_each(show_overdraw);
             }
         }
@@ -70,15 +74,22 @@ impl Preview {
         let is_hidden = |index: &str| index.parse().is_ok_and(|index: usize| !shown[index]);
         match Vec::from_iter(path.iter().map(String::as_str))[..] {
             ["picture", "background", ..] => self.backdrop != Backdrop::Scene,
-            ["picture", ..] => is_overdraw,
+            ["picture" | "light", ..] | ["system", _, "collider", _, "color", ..] => is_overdraw,
             ["system", index, "draw", "size"] => is_hidden(index),
             ["system", index, "interaction", "opacity" | "intensity"] => {
                 is_overdraw || is_hidden(index)
             }
-            ["system", _, "draw", key, ..] => is_overdraw && !["stretch", "aspect"].contains(&key),
+            ["system", _, "draw", key, ..] => is_overdraw && is_of_color(key),
             _ => false,
         }
     }
+}
+
+/// Whether a key of `[system.draw]` is one that a view of overdraw replaces.
+fn is_of_color(key: &str) -> bool {
+    let starts =
+        ["color", "alpha", "intensity", "fade_in", "soft", "flipbook", "material", "trail"];
+    starts.iter().any(|start| key.starts_with(start))
 }
 
 fn hide_smoke(system: &mut System) {
@@ -91,27 +102,34 @@ fn hide_smoke(system: &mut System) {
 fn show_overdraw(system: &mut System) {
     hide_smoke(system);
     let [red, green, blue] = OVERDRAW_LAYERS.map(f32::recip);
-    let before = std::mem::take(&mut system.draw);
+    let (before, plain) = (std::mem::take(&mut system.draw), Draw::default());
+    let is_strip = before.is_strip();
     system.draw = Draw {
         mode: if before.mode == Mode::Liquid { Mode::Spheres } else { before.mode },
         blend: Some(Blend::Additive),
         color: Color([red, green, blue, 1.0]).into(),
+        color_over_life: None,
+        color_by_speed: None,
+        alpha_over_life: None,
+        intensity: plain.intensity,
+        fade_in: 0.0,
         softness: 0.0,
-        size: before.size,
-        size_over_life: before.size_over_life,
-        stretch: before.stretch,
-        rotation: before.rotation,
-        spin: before.spin,
-        facing: before.facing,
-        axis: before.axis,
-        aspect: before.aspect,
-        mesh: before.mesh,
-        trail: before.trail,
-        ..Draw::default()
+        soft: 0.0,
+        texture: None,
+        flipbook: plain.flipbook,
+        fragment: None,
+        material: None,
+        mesh_colors: false,
+        ..before
     };
-    if matches!(before.mode, Mode::Trails | Mode::Ribbon) {
+    if is_strip {
         let trail = &mut system.draw.trail;
-        (trail.color, trail.alpha) = (None, Some(crate::scene::Curve(vec![(0.0, 1.0)])));
+        (trail.color, trail.alpha) = (None, Some(Curve(vec![(0.0, 1.0)])));
+        trail.tile_length = None;
+    }
+    // They still hide what is behind them.
+    for color in system.collider.iter_mut().filter_map(|it| it.color_mut().as_mut()) {
+        *color = Color::BLACK;
     }
 }
 
@@ -119,18 +137,21 @@ fn show_overdraw(system: &mut System) {
 pub(super) fn moves_alike(a: &Scene, b: &Scene) -> bool {
     let motion = |scene: &Scene| {
         let (keys, mut scene) = (KeyFinder::new(scene), scene.clone());
-        let is_inherited = |it: &System| it.emit.from.as_ref().is_some_and(|it| it.inherit_color);
-        let keeps_color = scene.system.iter().any(is_inherited);
+        // Sub-emitters may take their colour, turn and growth from how their parents are drawn.
+        let inherits = |it: &System| {
+            it.emit.reads_parent_poses() || it.emit.from.as_ref().is_some_and(|it| it.inherit_color)
+        };
+        let is_inherited = scene.system.iter().any(inherits);
         for system in &mut scene.system {
             let draw = std::mem::take(&mut system.draw);
-            if keeps_color {
-                system.draw.color = draw.color;
+            if is_inherited {
+                system.draw = Draw { size: None, ..draw };
             }
             hide_smoke(system);
         }
         let is_of_looks = |path: &[String]| {
             let key = |index: usize| path.get(index).map_or("", String::as_str);
-            key(0) != "system" || (key(2) == "draw" && !(keeps_color && key(3) == "color"))
+            key(0) != "system" || (key(2) == "draw" && (!is_inherited || key(3) == "size"))
         };
         scene.animate.retain(|it| !keys.find(&it.key).is_ok_and(|path| is_of_looks(&path)));
         (scene.camera, scene.picture, scene.light) = Default::default();
@@ -145,7 +166,7 @@ mod tests {
 
     #[test]
     fn every_built_in_scene_has_each_preview_and_only_overdraw_may_change_its_motion() {
-        for (name, _) in Scene::built_ins() {
+        for (name, _) in Scene::built_ins().chain(Scene::built_in_effects()) {
             let scene = Scene::built_in(name).unwrap();
             for backdrop in [Backdrop::Light, Backdrop::Overdraw] {
                 let muted = scene.system_names().into_iter().take(1).collect();
@@ -158,6 +179,24 @@ mod tests {
             faster.system[0].emit.speed.max += 1.0;
             assert!(!moves_alike(&scene, &faster), "{name}");
         }
+    }
+
+    #[test]
+    fn a_parents_growth_is_motion_where_a_sub_emitter_inherits_it() {
+        let scene = |growth: u8, inherits: bool| {
+            let text = format!(
+                "version = 1
+                [[system]]
+                emit = {{ rate = 1, lifetime = 1 }}
+                draw.size_over_life = [1, {growth}]
+                [[system]]
+                emit.lifetime = 1
+                emit.from = {{ system = 'system0', inherit_scale = {inherits} }}"
+            );
+            Scene::parse(&text).unwrap()
+        };
+        assert!(moves_alike(&scene(2, false), &scene(3, false)));
+        assert!(!moves_alike(&scene(2, true), &scene(3, true)));
     }
 
     #[test]

@@ -61,6 +61,11 @@ macro_rules! colliders {
                     },
                 )+}
             }
+
+            #[cfg(feature = "window")]
+            pub(crate) fn color_mut(&mut self) -> &mut Option<Color> {
+                match self {$(Self::$variant(table) => &mut table.color,)+}
+            }
         }
     };
 }

@@ -203,7 +203,7 @@ impl Draw {
         })
     }
 
-    fn is_strip(&self) -> bool {
+    pub(crate) fn is_strip(&self) -> bool {
         matches!(self.mode, Mode::Trails | Mode::Ribbon | Mode::Beam)
     }
 
