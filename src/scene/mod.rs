@@ -199,10 +199,10 @@ impl Scene {
         built_in::described(BUILT_IN_EFFECTS)
     }
 
-    /// The names and texts of the built-in scenes.
+    /// The names and texts of the library of effects, and then of the built-in scenes.
     #[cfg(feature = "panel")]
     pub(crate) fn built_in_texts() -> impl Iterator<Item = (&'static str, &'static str)> {
-        built_in::SCENES.iter().copied()
+        BUILT_IN_EFFECTS.iter().chain(built_in::SCENES).copied()
     }
 
     /// Reads a scene's text. Paths in it are relative to the current folder.
@@ -284,6 +284,13 @@ impl Scene {
         scene.check_values()?;
         scene.report_cycles();
         Ok(scene)
+    }
+
+    /// The first key of a scene's `text` that breaks a rule, such as `system.0.draw.soft`.
+    #[cfg(feature = "panel")]
+    pub(crate) fn refused_key(text: &str) -> Option<String> {
+        let scene: Self = read::read(&Node::parse("", text).ok()?).ok()?;
+        scene.rules().err().map(|error| error.key)
     }
 
     pub(crate) fn source(&self) -> &SceneSource {

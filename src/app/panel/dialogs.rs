@@ -110,11 +110,15 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|it| !it.is_empty())
 }
 
-/// Those in a sentence such as "or `builtin:` and cube, rock or torus."
+/// Those in a sentence such as "or `builtin:` and cube, rock or torus.", and any that stand whole.
 fn built_in_names(description: &str) -> Vec<String> {
-    let list =
-        description.split_once("`builtin:` and").and_then(|(_, rest)| rest.split('.').next());
-    let names = words(list.unwrap_or("")).filter(|word| *word != "or");
+    let names = description.split("`builtin:").skip(1).flat_map(|rest| {
+        let list = match rest.strip_prefix("` and") {
+            Some(list) => list.split('.').next(),
+            None => rest.split('`').next(),
+        };
+        words(list.unwrap_or("")).filter(|word| *word != "or")
+    });
     names.map(|name| format!("builtin:{name}")).collect()
 }
 
@@ -340,15 +344,17 @@ mod tests {
 
     #[test]
     fn the_built_in_textures_and_meshes_on_offer_exist() {
-        for (key, kind) in [("texture", Kind::Texture), ("mesh", Kind::Mesh)] {
+        for (table, key, kind) in [
+            ("Draw", "texture", Kind::Texture),
+            ("Draw", "mesh", Kind::Mesh),
+            ("TextureLayer", "texture", Kind::Texture),
+        ] {
             let description =
-                &schema::root()["definitions"]["Draw"]["properties"][key]["description"];
+                &schema::root()["definitions"][table]["properties"][key]["description"];
             let names = built_in_names(description.as_str().unwrap());
-            assert!(names.len() >= 4, "{description}");
-            // The others take long to make.
-            for name in [&names[3], &names[names.len() - 1]] {
-                previews::image_of(kind, name.into()).unwrap();
-            }
+            assert!(names.len() >= 3, "{description}");
+            // Those before it may take long to make.
+            previews::image_of(kind, names[names.len() - 1].clone().into()).unwrap();
         }
     }
 }

@@ -43,9 +43,13 @@ impl Edit {
 
 /// `scene` after `edits`, and after what they entail.
 pub(super) fn edited(scene: &Scene, edits: &[Edit]) -> Result<Scene> {
-    let edits = Vec::from_iter(edits.iter().flat_map(|edit| consequences::of(edit, scene)));
-    let mut document = document_of(scene)?;
-    edits.iter().try_for_each(|edit| apply(scene, &mut document, edit))?;
+    let wanted = edits.iter().flat_map(|edit| consequences::of(edit, scene));
+    let (mut document, mut edits) = (document_of(scene)?, Vec::new());
+    for edit in wanted {
+        apply(scene, &mut document, &edit)?;
+        let remedies = consequences::reconcile_draw(scene, &mut document, &edit)?;
+        edits.extend(std::iter::once(edit).chain(remedies));
+    }
     let changes_keys = |edit: &Edit| {
         let is_name = edit.keys.last().is_some_and(|key| key == "name");
         edit.keys[0] != "animate" && (edit.value.is_null() || edit.value.is_object() || is_name)

@@ -126,7 +126,9 @@ impl FileDialog {
 
     /// `verb` is what the main button says.
     pub fn show(&mut self, ui: &mut Ui, verb: &str) -> Option<Choice> {
+        let top = ui.cursor().top();
         let mut is_confirmed = self.show_built_ins(ui);
+        let taken = 190.0 + ui.cursor().top() - top;
         ui.horizontal(|ui| {
             let places = [("Up", self.folder.parent().map(Into::into)), ("Home", dirs::home_dir())];
             for (text, place) in places {
@@ -136,8 +138,7 @@ impl FileDialog {
             }
             ui.add(Label::new(RichText::new(self.folder.to_string_lossy()).weak()).truncate());
         });
-        let taken = if self.built_ins.is_empty() { 190.0 } else { 195.0 + TILE };
-        let height = (ui.ctx().content_rect().height() - taken).clamp(60.0, 300.0);
+        let height = (ui.ctx().content_rect().height() - taken).clamp(40.0, 300.0);
         ui.horizontal_top(|ui| {
             let side = if self.preview.is_some() { height.min(128.0) } else { 0.0 };
             let size = vec2(ui.available_width() - side - 4.0, height);
@@ -197,6 +198,18 @@ impl FileDialog {
     /// A second click on a file confirms it.
     fn show_entries(&mut self, ui: &mut Ui) -> bool {
         ui.spacing_mut().item_spacing.y = 0.0;
+        if self.entries.is_empty() {
+            let kinds = String::from_iter(self.extensions.iter().map(|it| format!(" .{it}")));
+            let (text, font) = (format!("No{kinds} files here"), egui::FontId::proportional(12.0));
+            let middle = ui.max_rect().center();
+            ui.painter_at(ui.max_rect()).text(
+                middle,
+                egui::Align2::CENTER_CENTER,
+                text,
+                font,
+                theme::DIM,
+            );
+        }
         let mut clicked = None;
         let list = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
         list.show_rows(ui, ROW_HEIGHT, self.entries.len(), |ui, rows| {

@@ -147,8 +147,7 @@ impl<'a> SchemaWalker<'a> {
     }
 
     fn choose_type(&mut self, ui: &mut Ui, current: &str, schema: &Value) {
-        let choices =
-            ComboBox::from_id_salt("type").width(ui.available_width()).selected_text(current);
+        let choices = combo_box(ui, current);
         let chosen = choices.show_ui(ui, |ui| schema::choose(ui, schema)).inner.flatten();
         if let Some(value) = chosen.filter(|value| value["type"] != current) {
             self.actions.push(Action::adding(self.keys.join("."), value, schema));
@@ -334,6 +333,8 @@ impl<'a> SchemaWalker<'a> {
                 .menu_button(text, |ui| schema::choose(ui, schema::definition(schema).1))
                 .inner
                 .flatten();
+        } else if schema::definition(schema).0 == "Parent" {
+            value = ui.menu_button(text, |ui| choose_parent(ui, self.basis)).inner.flatten();
         } else if schema["type"] == "string" {
             self.text(ui, schema, "");
         } else if ui.button(text).clicked() {
@@ -410,6 +411,17 @@ impl<'a> SchemaWalker<'a> {
     }
 }
 
+/// The `from` of a sub-emitter of one of the scene's systems.
+fn choose_parent(ui: &mut Ui, scene: &Scene) -> Option<Value> {
+    let mut chosen = None;
+    for name in scene.system_names() {
+        if ui.button(&name).clicked() {
+            chosen = Some(json!({"system": name}));
+        }
+    }
+    chosen
+}
+
 fn slider(ui: &mut Ui, mut number: f64, bounds: Bounds) -> Option<Value> {
     fields::slider(ui, &mut number, bounds).then(|| json!(number))
 }
@@ -426,10 +438,18 @@ fn between(ui: &mut Ui, Between { min, max }: Between, bounds: Bounds) -> Option
     })
 }
 
+/// Its list is as long as the window allows, since one that scrolls does not look as if it did.
+fn combo_box<'a>(ui: &Ui, current: &'a str) -> ComboBox<'a> {
+    let height = ui.ctx().content_rect().height() - 40.0;
+    ComboBox::from_id_salt("choice")
+        .width(ui.available_width())
+        .height(height)
+        .selected_text(current)
+}
+
 fn choice(ui: &mut Ui, current: &str, schema: &Value) -> Option<Value> {
     let mut chosen = None;
-    let choices = ComboBox::from_id_salt("word").width(ui.available_width()).selected_text(current);
-    choices.show_ui(ui, |ui| {
+    combo_box(ui, current).show_ui(ui, |ui| {
         for choice in schema["oneOf"].as_array().into_iter().flatten() {
             let word = choice["const"].as_str().unwrap_or_default();
             if explained(ui.selectable_label(word == current, word), choice).clicked() {

@@ -42,7 +42,7 @@ pub(super) fn new_scene(name: &str) -> Result<Scene> {
     Scene::parse_named(name, NEW_SCENE)
 }
 
-/// All that the dialog lists. Another collection of scenes joins here.
+/// All that the dialog lists: the library of effects, and then the built-in scenes.
 pub(super) fn entries() -> Vec<Entry> {
     let entry = |(name, text): (&'static str, &'static str)| {
         let description =

@@ -24,13 +24,17 @@ pub(super) fn file(ui: &mut Ui, session: &Session, actions: &mut Vec<Action>) {
     };
     offer(ui, "New", "Ctrl+N", Action::Leave(Departure::New));
     offer(ui, "Open…", "Ctrl+O", Action::Show(Request::Open));
-    ui.menu_button("Open a built-in scene", |ui| {
-        scrolled(ui, |ui| {
-            for (name, _) in Scene::built_ins() {
-                offer(ui, name, "", Action::Leave(Departure::OpenBuiltIn(name)));
-            }
+    let effects = Vec::from_iter(Scene::built_in_effects());
+    let scenes = Vec::from_iter(Scene::built_ins());
+    for (label, files) in [("Open a library effect", effects), ("Open a built-in scene", scenes)] {
+        ui.menu_button(label, |ui| {
+            scrolled(ui, |ui| {
+                for (name, _) in files {
+                    offer(ui, name, "", Action::Leave(Departure::OpenBuiltIn(name)));
+                }
+            });
         });
-    });
+    }
     ui.separator();
     offer(ui, "Save", "Ctrl+S", Action::Save);
     offer(ui, "Save as…", "Ctrl+Shift+S", Action::Show(Request::SaveAs));

@@ -72,7 +72,13 @@ impl Panel {
                     let indices = library::with_parents(&source, &indices);
                     document::with_systems(draft, &source, &indices, at)
                 });
+                let is_added = added.is_ok();
                 self.restructure(session, added, at);
+                // A short effect would be over before the playhead.
+                if is_added {
+                    player.restart();
+                    player.is_paused = false;
+                }
             }
             Action::AddSubEmitter { parent, on } => {
                 self.restructure(

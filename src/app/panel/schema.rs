@@ -87,6 +87,8 @@ pub(super) fn first_value(schema: &Value) -> Value {
         "Curve" => json!([one, one]),
         "Path" => json!({"points": [[0, 0, 0], [1, 0, 0]]}),
         _ if is_table(table) => json!({}),
+        // Such as a near and a far distance, which must differ.
+        _ if schema["minItems"] == 2 => json!([one, Bounds::of(schema).fit(10.0)]),
         _ if schema["type"] == "array" => {
             json!(vec![one; schema["minItems"].as_u64().unwrap_or(0) as usize])
         }

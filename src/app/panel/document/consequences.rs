@@ -3,10 +3,10 @@
 use std::iter::once;
 
 use serde_json::{Value as Json, json};
+use toml_edit::DocumentMut;
 
-use super::Edit;
-use crate::Scene;
-use crate::scene::Mode;
+use super::{Edit, apply};
+use crate::{Result, Scene};
 
 /// The edits that carry out `edit`, with itself.
 pub(super) fn of(edit: &Edit, scene: &Scene) -> Vec<Edit> {
@@ -41,39 +41,42 @@ pub(super) fn of(edit: &Edit, scene: &Scene) -> Vec<Edit> {
             let keys = shared.as_object().into_iter().flatten();
             keys.map(|(key, to)| own(&format!("interaction.{key}"), to.clone())).collect()
         }
-        ["draw", "mode"] => for_mode(value, system.draw.mesh.is_some(), own),
-        ["draw", "mesh"] if value.is_null() => vec![own("draw.mode", Json::Null)],
-        ["draw", "mesh"] if system.draw.mode != Mode::Mesh => once(own("draw.mode", "mesh".into()))
-            .chain(for_mode(&json!("mesh"), true, own))
-            .collect(),
-        ["draw", "texture"] if value.is_null() => vec![own("draw.flipbook", Json::Null)],
-        ["draw", "texture"] if refused_by(&json!(system.draw.mode)).contains(&"texture") => {
-            let sprites = for_mode(&Json::Null, false, own);
-            once(own("draw.mode", Json::Null)).chain(sprites).collect()
-        }
         _ => Vec::new(),
     };
     once(edit.clone()).chain(after).collect()
 }
 
-/// Removes the keys that a draw mode refuses, and adds what it needs.
-fn for_mode(mode: &Json, has_mesh: bool, own: impl Fn(&str, Json) -> Edit) -> Vec<Edit> {
-    let removals = refused_by(mode).iter().map(|key| own(&format!("draw.{key}"), Json::Null));
-    let needs_mesh = mode == "mesh" && !has_mesh;
-    removals.chain(needs_mesh.then(|| own("draw.mesh", "builtin:rock".into()))).collect()
-}
-
-fn refused_by(mode: &Json) -> &'static [&'static str] {
-    match mode.as_str().unwrap_or("sprites") {
-        "sprites" => &["mesh", "trail"],
-        "trails" | "ribbon" => &["mesh"],
-        "points" | "liquid" => {
-            &["mesh", "trail", "texture", "flipbook", "soft", "blend", "fragment"]
+/// After `edit` has chosen how a system is drawn, changes the keys that no longer go with that. The
+/// scene's own rules say which they are. Returns the edits that it has made to `document`.
+pub(super) fn reconcile_draw(
+    scene: &Scene,
+    document: &mut DocumentMut,
+    edit: &Edit,
+) -> Result<Vec<Edit>> {
+    let ["system", index, "draw", chosen @ ("mode" | "mesh" | "geometry" | "texture")] =
+        edit.path()[..]
+    else {
+        return Ok(Vec::new());
+    };
+    let (table, mut made) = (format!("system.{index}.draw."), Vec::<Edit>::new());
+    while let Some(key) = Scene::refused_key(&document.to_string()) {
+        let Some(refused) = key.strip_prefix(&table) else { break };
+        let own = |key: &str, value: Json| Edit::new(&format!("{table}{key}"), value);
+        let remedy = match (chosen, refused) {
+            ("mode", "mode") if edit.value == "mesh" => own("mesh", "builtin:rock".into()),
+            ("mode", "mode") => break,
+            ("mesh", "mesh") | ("geometry", "geometry") => own("mode", "mesh".into()),
+            ("texture", "texture") => own("mode", Json::Null),
+            _ => own(refused, Json::Null),
+        };
+        // It has been tried, so the error stands.
+        if made.iter().any(|earlier| earlier.keys == remedy.keys) {
+            break;
         }
-        "spheres" => &["mesh", "trail", "texture", "flipbook", "soft"],
-        "mesh" => &["trail", "texture", "flipbook", "soft"],
-        _ => &[],
+        apply(scene, document, &remedy)?;
+        made.push(remedy);
     }
+    Ok(made)
 }
 
 fn children(scene: &Scene, parent: usize) -> impl Iterator<Item = usize> {

@@ -199,17 +199,26 @@ fn each_system_of_the_library_can_be_added_as_it_is() {
 
 #[test]
 fn any_draw_mode_can_follow_any_other() {
-    let modes = ["sprites", "points", "trails", "ribbon", "spheres", "mesh", "liquid"];
+    let words = crate::app::panel::schema::root()["definitions"]["Mode"]["oneOf"].as_array();
+    let words = words.unwrap().iter().map(|word| word["const"].as_str().unwrap());
+    // That one needs a file of splats.
+    let modes = Vec::from_iter(words.filter(|word| *word != "gaussians"));
     let text = "version = 1\n[[system]]\n[system.draw]\nmode = 'trails'\ntrail.seconds = 2
         texture = 'builtin:smoke'\nflipbook.rate = 3\nblend = 'alpha'\nsoft = 1";
-    for first in modes {
+    for &first in &modes {
         let scene = edit(&Scene::parse(text).unwrap(), "system.0.draw.mode", json!(first));
-        for second in modes {
+        for &second in &modes {
             assert_eq!(
                 json!(edit(&scene, "system.0.draw.mode", json!(second)).system[0].draw.mode),
                 second
             );
         }
+        let textured = edit(&scene, "system.0.draw.texture", json!("builtin:star"));
+        assert_eq!(textured.system[0].draw.texture, Some("builtin:star".into()));
+        let cubes = edit(&scene, "system.0.draw.mesh", json!("builtin:cube"));
+        assert_eq!(json!(cubes.system[0].draw.mode), "mesh");
+        let plain = edit(&cubes, "system.0.draw.mesh", Json::Null);
+        assert_eq!(json!(plain.system[0].draw.mode), "sprites");
     }
 }
 

@@ -63,6 +63,8 @@ struct Drag {
 pub(super) struct Gizmos {
     pub mode: Mode,
     drag: Option<Drag>,
+    /// What is selected if the press turns out to be a click.
+    next: Option<String>,
 }
 
 impl Gizmos {
@@ -93,24 +95,19 @@ impl Gizmos {
             );
         }
         let pointer = ground.hover_pos().filter(|_| !ground.dragged() || ground.drag_started());
-        let near = pointer.and_then(|pointer| {
-            let reaches = handles
-                .iter()
-                .map(|(part, handle, line)| (distance(pointer, line), *part, *handle));
-            // Of several within reach, a mark or a knob goes before a line.
-            let rank = |&(distance, _, handle): &(f32, _, Handle)| match handle {
-                Handle::Mark | Handle::Length(_) => distance,
-                Handle::Arrow(_) | Handle::Ring(_) => distance + GRIP,
-            };
-            reaches.filter(|it| it.0 <= GRIP).min_by(|a, b| rank(a).total_cmp(&rank(b)))
-        });
+        let near = pointer.and_then(|pointer| nearest(&handles, pointer, selection));
         if ground.drag_started_by(egui::PointerButton::Primary)
-            && let (Some((_, part, handle)), Some(start)) = (near, pointer)
+            && let (Some((part, handle)), Some(start)) = (near, pointer)
         {
             actions.extend((part.key != selection).then(|| Action::Select(part.key.clone())));
+            self.next = (part.key == selection && handle == Handle::Mark)
+                .then(|| next_under(start, parts, part, projection))
+                .flatten();
             self.drag = Some(Drag { part: part.clone(), handle, start, has_moved: false });
         }
-        self.drag.take_if(|_| !ground.dragged());
+        if self.drag.take_if(|_| !ground.dragged()).is_some_and(|drag| !drag.has_moved) {
+            actions.extend(self.next.take().map(Action::Select));
+        }
         if let (Some(drag), Some(pointer)) = (&mut self.drag, ground.interact_pointer_pos()) {
             drag.has_moved |= pointer.distance(drag.start) > 3.0;
             if drag.has_moved && ground.drag_delta() != egui::Vec2::ZERO {
@@ -120,25 +117,20 @@ impl Gizmos {
         }
 
         let dragged = self.drag.as_ref().map(|drag| (drag.part.key.as_str(), drag.handle));
-        let lit = dragged.or(near.map(|(_, part, handle)| (part.key.as_str(), handle)));
+        let lit = dragged.or(near.map(|(part, handle)| (part.key.as_str(), handle)));
         for part in parts {
             let color = part.color.gamma_multiply(if part.key == selection { 0.9 } else { 0.4 });
             part.lines.iter().for_each(|line| projection.line(line, (1.0, color)));
         }
-        for (part, handle, line) in handles.iter().rev() {
-            let is_lit = lit == Some((&part.key, *handle));
-            paint_handle(projection, part, *handle, line, is_lit);
+        let is_lit = |part: &Part, handle: Handle| lit == Some((&part.key, handle));
+        for (part, handle, line) in &handles {
             let is_floating = part.places.is_empty();
-            if *handle == Handle::Mark && (is_lit || is_floating) {
-                let (place, font) = (line[0] + vec2(0.0, -8.0), FontId::proportional(11.0));
-                projection.painter.text(
-                    place,
-                    Align2::CENTER_BOTTOM,
-                    &part.label,
-                    font,
-                    part.color,
-                );
+            if *handle == Handle::Mark && (is_lit(part, *handle) || is_floating) {
+                paint_label(projection, part, line[0]);
             }
+        }
+        for (part, handle, line) in handles.iter().rev() {
+            paint_handle(projection, part, *handle, line, is_lit(part, *handle));
         }
         if lit.is_some() {
             ground.ctx.set_cursor_icon(if dragged.is_some() {
@@ -272,6 +264,49 @@ fn turned(part: &Part, turn: Mat3) -> Vec<Edit> {
         Edit::new(key, written(Vec3::new(x, y, z).map(f32::to_degrees), 0.1))
     });
     part.directions.iter().map(direction).chain(rotation).collect()
+}
+
+/// The handle within reach of the `pointer`. A mark or a knob goes before a line, and what is
+/// selected, and then the rest of its system, before others in the same place.
+fn nearest<'a>(
+    handles: &[(&'a Part, Handle, Vec<Pos2>)],
+    pointer: Pos2,
+    selection: &str,
+) -> Option<(&'a Part, Handle)> {
+    let is_of_same_owner = |key: &str| key.split('.').take(2).eq(selection.split('.').take(2));
+    let ranked = handles.iter().filter_map(|(part, handle, line)| {
+        let penalty = match handle {
+            Handle::Arrow(_) | Handle::Ring(_) => GRIP,
+            Handle::Mark | Handle::Length(_) if part.key == selection => 0.0,
+            Handle::Mark | Handle::Length(_) if is_of_same_owner(&part.key) => 2.0,
+            Handle::Mark | Handle::Length(_) => 4.0,
+        };
+        let distance = distance(pointer, line);
+        (distance <= GRIP).then_some((distance + penalty, *part, *handle))
+    });
+    ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part, handle)| (part, handle))
+}
+
+/// The key of the part after `selected`, of those whose marks are under the `pointer`.
+fn next_under(
+    pointer: Pos2,
+    parts: &[Part],
+    selected: &Part,
+    projection: &Projection,
+) -> Option<String> {
+    let (before, after) = parts.split_at(parts.iter().position(|it| it.key == selected.key)?);
+    let is_under =
+        |part: &&Part| projection.place(part.origin).is_some_and(|at| at.distance(pointer) <= GRIP);
+    after[1..].iter().chain(before).find(is_under).map(|part| part.key.clone())
+}
+
+/// On a dark ground, so that it can be read over anything.
+fn paint_label(projection: &Projection, part: &Part, mark: Pos2) {
+    let painter = &projection.painter;
+    let text = painter.layout_no_wrap(part.label.clone(), FontId::proportional(11.0), part.color);
+    let rect = Align2::CENTER_BOTTOM.anchor_size(mark - vec2(0.0, 9.0), text.size());
+    painter.rect_filled(rect.expand2(vec2(3.0, 1.0)), 3, WELL.gamma_multiply(0.8));
+    painter.galley(rect.min, text, part.color);
 }
 
 fn distance(point: Pos2, line: &[Pos2]) -> f32 {

@@ -49,6 +49,8 @@ pub(super) struct Shown<'a> {
 pub(super) struct Timeline {
     /// The system whose name is being typed, the text, and whether the field has yet to get the keys.
     renaming: Option<(usize, String, bool)>,
+    /// The selected system, when it was last scrolled into view.
+    revealed: Option<usize>,
 }
 
 /// What the rows share.
@@ -91,6 +93,11 @@ impl Timeline {
                 tops.push(ui.cursor().top());
                 dropped =
                     dropped.or(rows.system(ui, index, &mut self.renaming).map(|y| (index, y)));
+                if shown.selected == Some(index) && self.revealed.replace(index) != Some(index) {
+                    let row =
+                        Rect::from_x_y_ranges(whole.x_range(), tops[index]..=ui.cursor().top());
+                    ui.scroll_to_rect(row, None);
+                }
                 rows.keyframes(ui, |key| key.starts_with(&format!("system.{index}.")));
             }
             rows.keyframes(ui, |key| !key.starts_with("system."));
