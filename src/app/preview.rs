@@ -87,8 +87,17 @@ impl Preview {
 
 /// Whether a key of `[system.draw]` is one that a view of overdraw replaces.
 fn is_of_color(key: &str) -> bool {
-    let starts =
-        ["color", "alpha", "intensity", "fade_in", "soft", "flipbook", "material", "trail"];
+    let starts = [
+        "color",
+        "alpha",
+        "intensity",
+        "fade_in",
+        "soft",
+        "distortion",
+        "flipbook",
+        "material",
+        "trail",
+    ];
     starts.iter().any(|start| key.starts_with(start))
 }
 
@@ -118,6 +127,7 @@ fn show_overdraw(system: &mut System) {
         texture: None,
         flipbook: plain.flipbook,
         fragment: None,
+        distortion: None,
         material: None,
         mesh_colors: false,
         ..before

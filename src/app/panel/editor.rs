@@ -7,6 +7,7 @@ use egui::{
 use super::action::{Action, Request};
 use super::gizmos::{self, Gizmos, Mode, Projection};
 use super::inspector::Scope;
+use super::posed::Posed;
 use super::theme::{self, ACCENT, GAP, Icon, icon_button};
 use super::timeline::{self, Timeline};
 use super::{Panel, library, menus};
@@ -20,7 +21,7 @@ const NARROW_INSPECTOR_WIDTH: f32 = 256.0;
 const LEAST_VIEW: egui::Vec2 = vec2(360.0, 120.0);
 
 pub(super) struct Editor {
-    /// A key such as `system.0.force.1`. It may be of something that is gone.
+    /// A key such as `system.0.force.1`. With none, the scene itself.
     pub selection: String,
     pub gizmos: Gizmos,
     pub shows_gizmos: bool,
@@ -49,17 +50,18 @@ impl Editor {
         Some(index.min(scene.system.len().checked_sub(1)?))
     }
 
-    /// The innermost entry of a list that is selected, such as a force or a system. What holds it
-    /// is selected in its place.
-    pub fn take_selected_entry(&mut self, scene: &Scene) -> Option<String> {
-        let mut keys = Vec::from_iter(self.selection.split('.').map(String::from));
-        let system = self.selected_system(scene);
-        if keys[0] == "system" {
-            keys[1] = system?.to_string();
+    /// If what was selected is gone, as after an undo, selects its system or else the scene.
+    pub fn follow(&mut self, scene: &Scene, posed: &Posed) {
+        if posed.get(&self.selection).is_null() {
+            let system = self.selected_system(scene);
+            self.selection = system.map_or(String::new(), |index| format!("system.{index}.emit"));
         }
-        keys.truncate(keys.iter().rposition(|key| key.parse::<usize>().is_ok())? + 1);
-        self.selection = system.map_or(String::new(), |index| format!("system.{index}.emit"));
-        Some(keys.join("."))
+    }
+
+    /// The innermost entry of a list that is selected, such as a force or a system.
+    pub fn selected_entry(&self) -> Option<String> {
+        let keys = Vec::from_iter(self.selection.split('.'));
+        Some(keys[..=keys.iter().rposition(|key| key.parse::<usize>().is_ok())?].join("."))
     }
 }
 

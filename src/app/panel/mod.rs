@@ -325,6 +325,7 @@ impl Panel {
         let session = &player.session;
         let frame = player.playhead.as_ref().map_or(session.world.frame(), |it| it.frame());
         self.posed.follow(&session.draft, frame as f64 * session.draft.dt);
+        self.editor.follow(&session.draft, &self.posed);
     }
 
     /// Returns what is to be painted, and where the scene goes.

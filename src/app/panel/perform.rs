@@ -100,7 +100,7 @@ impl Panel {
             }
             Action::Select(key) => self.editor.selection = key,
             Action::DeleteSelection => {
-                if let Some(entry) = self.editor.take_selected_entry(draft) {
+                if let Some(entry) = self.editor.selected_entry() {
                     self.edit(session, &[Edit::removal(&entry)]);
                 }
             }
