@@ -112,6 +112,8 @@ mod manual {
     struct FrameTests;
     #[doc = include_str!("../docs/games.md")]
     struct Games;
+    #[doc = include_str!("../docs/library.md")]
+    struct Library;
     #[doc = include_str!("../docs/sharing.md")]
     struct Sharing;
 }

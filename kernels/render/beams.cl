@@ -109,3 +109,16 @@ GROUP_KERNEL void fill_sprites(FILL_PARAMETERS) {
         sprites[index] = sprite;
     }
 }
+
+float4 sphere_around_beam(const System *s, const Particle *p, const Clock *clock) {
+    if (!is_alive(p)) return (float4)(0.0f);
+    const Bolt trunk = trunk_of(s, p, clock);
+    constant Appearance *appearance = &s->settings->appearance;
+    float branch = appearance->beam.joints > trunk.joints ? appearance->beam.branch_length : 0.0f;
+    float radius = length(trunk.way) * (0.5f + branch) + trunk.jitter * (1.0f + sqrt(branch));
+    return (float4)(trunk.start + 0.5f * trunk.way, radius + size_of(s, p) * appearance->bounding_radius);
+}
+
+// For cull.cl.
+#define BOUNDS_PARAMETERS
+#define BOUNDING_SPHERE sphere_around_beam(&s, &p, &clock)

@@ -74,14 +74,15 @@ uint offset_drawn_at(global const uint *order, uint index) {
     }
 
 // Keys that put the farthest first and the dead last. A ribbon keeps its order within each owner, and sheds its dead.
+// `visible` is the list of cull.cl, or null.
 GROUP_KERNEL void rank(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, ViewConstants view,
-                       global uint *keys, global uint *order) {
+                       global const uint *visible, global uint *keys, global uint *order) {
     const System s = SYSTEM;
     const Ring window = *ring;
     FOR_EACH(index, count) {
         uint offset = index, key = UINT_MAX;
         if (index < window.span) {
-            if (IS_NEWEST_FIRST) offset = window.span - 1 - index;
+            offset = IS_NEWEST_FIRST ? window.span - 1 - index : offset_drawn_at(visible, index);
             Particle p = load_at(&s, &window, offset, &clock);
             uint slot = slot_at(&s, window.first_slot, offset), owner = 0;
 #if SPLITS_RIBBON

@@ -64,3 +64,17 @@ GROUP_KERNEL void fill_sprites(FILL_PARAMETERS, HistoryRing layout, global const
         sprites[index] = sprite;
     }
 }
+
+float4 sphere_around_trail(const System *s, Particle p, uint slot, const Clock *clock, uint rows, global const float *history) {
+    if (!is_alive(&p) && !leaves_trail(s, slot, clock)) return (float4)(0.0f);
+#if TRAIL_OUTLIVES
+    if (!is_alive(&p)) p.age = s->death_age[slot];
+#endif
+    float radius = 0.0f;
+    for (uint row = 0; row < rows; row++) radius = max(radius, distance(p.position, vload3(history_index(s, row, slot), history)));
+    return (float4)(p.position, radius + size_of(s, &p) * s->settings->appearance.bounding_radius);
+}
+
+// For cull.cl.
+#define BOUNDS_PARAMETERS , HistoryRing past, global const float *history
+#define BOUNDING_SPHERE sphere_around_trail(&s, p, slot, &clock, past.rows, history)

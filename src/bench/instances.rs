@@ -1,9 +1,10 @@
 //! Measures what many moving instances cost the CPU.
 
+use std::f32::consts::PI;
 use std::fmt;
 use std::time::Instant;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::Serialize;
 
 use super::timing::{quantile, time};
@@ -11,19 +12,13 @@ use super::{Options, wrong};
 use crate::platform::Headless;
 use crate::{Offscreen, PixelFormat, Result, Scene, World};
 
-/// Five effects. An instance of each keeps 200 particles alive.
-const EFFECTS: [&str; 5] = [
-    "force = [{ type = 'gravity' }]\ndraw = { size = 0.02, stretch = 0.02 }",
-    "force = [{ type = 'turbulence' }]\ndraw = { size = 0.03, alpha_over_life = [1, 0] }",
-    "force = [{ type = 'vortex' }, { type = 'drag' }]\ndraw = { size = 0.03, color = ['#f40', '#04f'] }",
-    "force = [{ type = 'gravity' }]\ncollider = [{ type = 'plane', point = [0, -9, 0] }]\ndraw.size = 0.02",
-    "force = [{ type = 'attractor', softening = 0.5 }]\ndraw = { size = 0.04, texture = 'builtin:glow' }",
-];
-const EMISSION: &str = "emit = { rate = 200, lifetime = 1, spread = 180, speed = 1 }";
-const PARTICLES_EACH: u64 = 200;
+/// Of the library. They have ribbons, beams, decals, generated geometry and materials.
+const EFFECTS: [&str; 5] = ["magic_missile", "laser", "lightning", "impact", "sword_slash"];
+/// The world units between instances, which stand on a disc that fills the view.
+const SPACING: f32 = 4.0;
 /// Instances start over this many frames, so that their ages differ as in a game.
 const SPAWNING_FRAMES: usize = 60;
-/// Frames until an instance is full.
+/// Frames until the longest effect has ended once.
 const FILLING_FRAMES: u32 = 70;
 
 /// What [`instances`] measured. Times are medians of wall time, in milliseconds.
@@ -38,7 +33,7 @@ pub struct InstancesReport {
     pub instances: u32,
     /// The live particles after the last frame.
     pub particles: u64,
-    /// Moving every instance and starting the step.
+    /// Moving every instance, replacing those that have ended, and starting the step.
     pub step_ms: f64,
     /// The call that draws, on an idle device, less the hand-over.
     pub draw_ms: f64,
@@ -50,30 +45,37 @@ pub struct InstancesReport {
     pub frame_ms: f64,
 }
 
-/// Times `count` instances of five effects, each of which moves in every frame.
+/// Times `count` instances of five effects of the library. Each moves in every frame, and is replaced when it ends.
 pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
     let gpu = Headless::new(&options.interop)?;
     let interop = gpu.interop();
     let mut picture = Offscreen::new(interop, options.size, 1)?;
-    let mut world =
-        World::new(interop, &Scene::parse("version = 1\ncamera.position = [0, 0, 30]")?)?;
-    let load = |keys| {
-        let scene = Scene::parse(&format!("version = 1\n[[system]]\n{EMISSION}\n{keys}"))?;
-        world.load(&scene, count.div_ceil(EFFECTS.len() as u32))
-    };
+    let radius = SPACING * (count as f32 / PI).sqrt();
+    let mut stage = Scene::default();
+    stage.camera.position = Some([0.0, radius + 5.0, 1.7 * radius + 8.0]);
+    let mut world = World::new(interop, &stage)?;
+    let load = |name| world.load(&Scene::built_in(name)?, count.div_ceil(EFFECTS.len() as u32));
     let effects: Vec<_> = EFFECTS.into_iter().map(load).collect::<Result<_>>()?;
+    // A sunflower's spiral, on which each goes round a small circle.
+    let home = |index: u32| {
+        Vec2::from_angle(2.399_963 * index as f32) * radius * (index as f32 / count as f32).sqrt()
+    };
+    let homes = Vec::from_iter((0..count).map(home).map(|it| Vec3::new(it.x, 0.0, it.y)));
     let mut spawned = Vec::new();
     for frame in 1..=SPAWNING_FRAMES {
         for index in spawned.len()..count as usize * frame / SPAWNING_FRAMES {
-            spawned.push(world.spawn(effects[index % effects.len()], Vec3::ZERO)?);
+            spawned.push(world.spawn(effects[index % effects.len()], homes[index])?);
         }
         world.step()?;
     }
-    let step = |world: &mut World| {
-        for (index, &instance) in spawned.iter().enumerate() {
-            let angle = index as f32 + world.time() as f32;
-            let radius = 8.0 * (index as f32 / count as f32).sqrt();
-            world.move_to(instance, Vec3::new(2.0 * angle.cos(), angle.sin(), 0.0) * radius);
+    let mut step = |world: &mut World| {
+        let (sine, cosine) = (world.time() as f32).sin_cos();
+        for (index, (instance, home)) in spawned.iter_mut().zip(&homes).enumerate() {
+            let position = home + Vec3::new(sine, 0.0, 1.0 - cosine);
+            if !world.is_running(*instance) {
+                *instance = world.spawn(effects[index % effects.len()], position)?;
+            }
+            world.move_to(*instance, position);
         }
         world.step()
     };
@@ -93,9 +95,10 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
         picture.post_process(PixelFormat::Srgb8).map(drop)
     })?;
 
-    let (particles, expected) = (world.live_count()?, PARTICLES_EACH * u64::from(count));
-    if particles.abs_diff(expected) > count.into() {
-        let fault = format!("it gave {particles} particles where {expected} are right");
+    // Each laser has at least its beam and its burn.
+    let (particles, least) = (world.live_count()?, 2 * ((u64::from(count) + 3) / 5));
+    if particles < least {
+        let fault = format!("it gave {particles} particles where at least {least} are right");
         return Err(wrong(interop, "the step of instances", fault));
     }
     let [step_ms, draw_ms, handover_ms] = [steps, draws, handovers].map(|mut times| {

@@ -34,7 +34,7 @@ pub struct Bench {
         conflicts_with_all = ["scene", "frames", "size", "no_baselines", "SceneOptions"]
     )]
     sort: Option<u32>,
-    /// Time this many moving instances of five effects, in place of a scene
+    /// Time this many moving instances of five effects of the library, in place of a scene
     #[arg(long, value_name = "N", conflicts_with_all = ["scene", "sort", "no_baselines", "SceneOptions"])]
     instances: Option<u32>,
     /// Time a step with and without this many animated keys, in place of a scene

@@ -4,10 +4,23 @@ use emberglow::{Result, Scene};
 
 use super::{Status, console};
 
-pub fn execute() -> Result<Status> {
-    let width = Scene::built_ins().map(|(name, _)| name.len()).max().unwrap_or(0);
-    for (name, description) in Scene::built_ins() {
-        console::print(format_args!("{name:width$}  {description}"))?;
+#[derive(clap::Args)]
+pub struct List {
+    /// Show the library of effects for games, in place of the scenes
+    #[arg(long)]
+    effects: bool,
+}
+
+impl List {
+    pub fn execute(self) -> Result<Status> {
+        let all: Vec<_> = match self.effects {
+            true => Scene::built_in_effects().collect(),
+            false => Scene::built_ins().collect(),
+        };
+        let width = all.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        for (name, description) in all {
+            console::print(format_args!("{name:width$}  {description}"))?;
+        }
+        Ok(Status::DONE)
     }
-    Ok(Status::DONE)
 }

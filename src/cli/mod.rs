@@ -65,7 +65,7 @@ enum Command {
     /// Show the devices, and why each route works or not
     Doctor(doctor::Doctor),
     /// Show the built-in scenes
-    List,
+    List(list::List),
     /// Start a game, in a new folder
     New(new::New),
     /// Print the script that completes commands in a shell
@@ -111,7 +111,7 @@ fn dispatch(command: Option<Command>) -> Result<Status> {
         Some(Command::Check(command)) => command.execute(),
         Some(Command::Bench(command)) => command.execute(),
         Some(Command::Doctor(command)) => command.execute(),
-        Some(Command::List) => list::execute(),
+        Some(Command::List(command)) => command.execute(),
         Some(Command::New(command)) => command.execute(),
         Some(Command::Completions(command)) => command.execute(),
         Some(Command::Schema) => schema::execute(),

@@ -10,7 +10,7 @@ use super::transform::{self, Transform};
 use super::variant::Variant;
 use crate::Result;
 use crate::files::PointCloud;
-use crate::scene::{Assets, Between, Blend, Curve, Facing, System};
+use crate::scene::{Assets, Between, Blend, Curve, Facing, Geometry, System};
 
 const DEFAULT_SIZE: f32 = 0.05;
 
@@ -36,6 +36,8 @@ crate::structure! {
         pub frames_per_second: f32,
         pub frames_per_life: f32,
         pub trail_seconds: f32,
+        /// How far from its place a particle can show, in its sizes. With a transform, in their diagonal.
+        pub bounding_radius: f32,
         pub color: Ramp,
         pub color_over_life: Ramp,
         pub alpha_over_life: Ramp,
@@ -103,6 +105,7 @@ pub(super) fn describe(
         frames_per_second: flipbook.rate.unwrap_or(0.0),
         frames_per_life: if flipbook.rate.is_some() { 0.0 } else { frames_per_life },
         trail_seconds: draw.trail.seconds,
+        bounding_radius: bounding_radius(system),
         color: Ramp::of_gradient(Some(&draw.color), tables)?,
         color_over_life: Ramp::of_gradient(draw.color_over_life.as_ref(), tables)?,
         alpha_over_life: Ramp::of_curve(draw.alpha_over_life.as_ref(), tables)?,
@@ -115,6 +118,20 @@ pub(super) fn describe(
         beam: strips::describe(draw, variant, tables)?,
         transform: transform::describe(system, variant, tables)?,
     })
+}
+
+fn bounding_radius(system: &System) -> f32 {
+    let peak = |curve: &Option<Curve>| {
+        curve.iter().flat_map(|it| &it.0).fold(1.0, |most, key| key.1.max(most))
+    };
+    let draw = &system.draw;
+    match &draw.geometry {
+        Some(Geometry::Cylinder(cylinder)) => peak(&cylinder.profile),
+        Some(Geometry::Ring(_) | Geometry::Cone(_) | Geometry::Dome(_)) => 1.0,
+        None if DrawMode::of(draw).primitive == Primitive::Strip => peak(&draw.trail.width),
+        None if system.has_transform() => 0.5,
+        None => draw.aspect.max(1.0),
+    }
 }
 
 fn roll_axis(System { draw, .. }: &System) -> Vec3 {

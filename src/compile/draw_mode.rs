@@ -18,6 +18,8 @@ pub(crate) struct DrawMode {
     pub has_history: bool,
     /// The sprites that each particle has, unless it has a history.
     pub joints: u32,
+    /// Whether its kernels bound each particle, for `kernels/render/cull.cl`.
+    pub has_bounds: bool,
     /// Whether a particle is turned along its velocity.
     pub faces_velocity: bool,
     /// Whether it blends sRGB values and not light, unless it is in one depth order with other systems.
@@ -134,6 +136,7 @@ impl DrawMode {
             has_pose: draw.texture.is_some(),
             has_history: false,
             joints: 1,
+            has_bounds: true,
             faces_velocity: draw.facing == Facing::Velocity,
             blends_in_srgb: false,
             fixed_size: None,
@@ -162,6 +165,7 @@ impl DrawMode {
                 fragment_shader: "shaders/particle/point.frag",
                 pass: DrawPass::Points,
                 primitive: Primitive::Point,
+                has_bounds: false,
                 ..quads
             },
             Mode::Trails => Self {
@@ -174,6 +178,8 @@ impl DrawMode {
             Mode::Ribbon => Self {
                 kernels: "kernels/render/ribbon.cl",
                 order: DrawOrder::NewestFirst,
+                // A joint that is out of view may end a piece that is not.
+                has_bounds: false,
                 shrinkage: |_| 1.0,
                 ..strips
             },
@@ -212,6 +218,7 @@ impl DrawMode {
                 vertex_shader: "shaders/particle/gaussian.vert",
                 fragment_shader: "shaders/particle/gaussian.frag",
                 primitive: Primitive::Gaussian,
+                has_bounds: false,
                 has_pose: true,
                 // They were fitted to photographs in that way.
                 blends_in_srgb: true,

@@ -41,6 +41,8 @@ pub(crate) struct Structure {
     pub can_die: bool,
     /// Whether its particles can be killed, or have events that something listens to.
     pub records_contacts: bool,
+    /// Whether it has the kernels that leave out what is not in view.
+    pub is_culled: bool,
     pub hierarchy: Hierarchy,
     /// For a sub-emitter.
     pub parent: Option<ParentLink>,
@@ -89,6 +91,11 @@ impl CompiledSystem {
         let StorageLayout { arrays, can_die } =
             describe_storage(graph, index, assets, hierarchy, &mut kernels);
         add_kernels(graph, index, hierarchy, &mut kernels);
+        let is_culled = DrawMode::of(&system.draw).has_bounds
+            && graph.most_instances.is_some_and(|most| most > 1);
+        if is_culled {
+            kernels.include("kernels/render/cull.cl");
+        }
 
         let has_history = DrawMode::of(&system.draw).has_history;
         let history = has_history.then(|| HistoryRing::new(&system.draw.trail, graph.step as f32));
@@ -111,6 +118,7 @@ impl CompiledSystem {
                 can_die,
                 records_contacts: colliders::can_kill(system)
                     || !graph.reported_events(index).is_empty(),
+                is_culled,
                 hierarchy,
                 parent,
                 history,

@@ -2,6 +2,7 @@
 
 mod backend;
 mod conversion;
+mod cull;
 mod depth_sort;
 mod frame;
 mod lighting;

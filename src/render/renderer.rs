@@ -14,7 +14,7 @@ use glam::Vec4;
 use super::backend::Backend;
 use super::frame::{Contents, output_passes, scene_passes};
 use super::modes::liquid::LiquidBuffers;
-use super::modes::particles::Particles;
+use super::modes::particles::{Particles, Slots};
 use super::modes::smoke::{LitSmoke, SmokeTextures};
 use super::output::host::HostDepth;
 use super::output::{Host, Output};
@@ -67,8 +67,7 @@ struct SharedObjects {
 struct KernelScratch {
     /// By the index of the system.
     sprites: Vec<ScratchBuffer<Vec4>>,
-    /// How many slots of each system's window get sprites. They may be more than it has.
-    slots: Vec<usize>,
+    slots: Vec<Slots>,
     smoke: Vec<LitSmoke>,
     liquid: LiquidBuffers,
     tiles: TileRasterizer,

@@ -13,8 +13,9 @@ pub(super) const SCENES: &[(&str, &str)] = &files!["scenes":
 ];
 
 /// The same for the library of effects, which are made to be loaded into a game's world.
-pub(crate) const BUILT_IN_EFFECTS: &[(&str, &str)] = &files!["effects":
-    "impact",
+pub(super) const EFFECTS: &[(&str, &str)] = &files!["effects":
+    "sword_slash", "muzzle_flash", "impact", "blast", "magic_missile", "lightning", "laser", "shield", "shockwave",
+    "healing_aura", "ground_rune", "teleport", "pickup", "level_up", "thruster", "toon_smoke", "tornado",
 ];
 
 /// The name and the description of each of `files`.

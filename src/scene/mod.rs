@@ -49,7 +49,6 @@ pub(crate) use animate::KeyFinder;
 pub(crate) use animate::Track;
 pub use animate::{Animate, Keyframe, Wrap};
 pub(crate) use assets::{Assets, Code, Samples, Solid};
-use built_in::BUILT_IN_EFFECTS;
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
 pub use custom::Named;
@@ -196,13 +195,13 @@ impl Scene {
 
     /// The names and descriptions of the library of effects for games.
     pub fn built_in_effects() -> impl Iterator<Item = (&'static str, &'static str)> {
-        built_in::described(BUILT_IN_EFFECTS)
+        built_in::described(built_in::EFFECTS)
     }
 
     /// The names and texts of the library of effects, and then of the built-in scenes.
     #[cfg(feature = "panel")]
     pub(crate) fn built_in_texts() -> impl Iterator<Item = (&'static str, &'static str)> {
-        BUILT_IN_EFFECTS.iter().chain(built_in::SCENES).copied()
+        built_in::EFFECTS.iter().chain(built_in::SCENES).copied()
     }
 
     /// Reads a scene's text. Paths in it are relative to the current folder.
@@ -241,7 +240,7 @@ impl Scene {
     }
 
     fn read_built_in(name: &str, overrides: &[String]) -> Result<Self> {
-        let all = || built_in::SCENES.iter().chain(BUILT_IN_EFFECTS);
+        let all = || built_in::SCENES.iter().chain(built_in::EFFECTS);
         let found = all().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let (name, text) = found.ok_or_else(|| {
             let names: Vec<_> = all().map(|(name, _)| *name).collect();

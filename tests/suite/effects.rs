@@ -1,6 +1,8 @@
 //! Effects that a program loads, spawns and steers, and the events that come back.
 
 mod controls;
+mod culling;
+mod library;
 
 use emberglow::glam::{Mat4, Quat, Vec3, Vec4};
 use emberglow::{Effect, Event, EventKind, Particle, Pointer, Scene, World};

@@ -11,6 +11,7 @@ use crate::compile::{DrawMode, Primitive, ViewConstants};
 use crate::compute::Launch;
 use crate::gl::draw::{Blend, DepthUse, Draw, Elements, Geometry, Surface};
 use crate::interop::SharedBuffer;
+use crate::render::cull::Culler;
 use crate::render::depth_sort::DepthSort;
 use crate::render::material::{Material, parameter_uniforms};
 use crate::render::raster::TileDraw;
@@ -19,12 +20,22 @@ use crate::render::view::View;
 use crate::scene;
 use crate::sim::System;
 
+/// The particles of a system that get sprites in a frame.
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct Slots {
+    /// They may be more than its window has.
+    pub count: usize,
+    /// Whether they are those that its culler has listed, and not the first of the window.
+    pub are_culled: bool,
+}
+
 /// A system's kernels that fill its sprites.
 pub(in crate::render) struct VertexKernels {
     fill: Kernel,
     rank: Kernel,
     /// For strips whose textures repeat.
     measure: Option<Kernel>,
+    pub culler: Option<Culler>,
 }
 
 impl VertexKernels {
@@ -37,26 +48,28 @@ impl VertexKernels {
             fill: program.kernel("fill_sprites")?,
             rank: program.kernel("rank")?,
             measure: can_tile.then(|| program.kernel("measure_strips")).transpose()?,
+            culler: system.is_culled().then(|| Culler::new(system)).transpose()?,
         })
     }
 
-    /// Writes the sprites of the first `slots` of the window of `system`: as they are stored, or in the
+    /// Writes the sprites of some `slots` of `system`: as they are stored, or in the
     /// order of drawing if there is a `depth_sort`.
     pub fn fill(
         &self,
         system: &System,
-        slots: usize,
+        Slots { count: slots, are_culled }: Slots,
         view: &ViewConstants,
         depth_sort: Option<&mut DepthSort>,
         sprites: &Buffer<Vec4>,
     ) -> Result<()> {
         let (storage, count) = (system.storage(), slots as u32);
+        let visible = self.culler.as_ref().filter(|_| are_culled).map(|culler| &culler.visible);
         let offsets = depth_sort.map(|sort| {
             sort.sort(&storage.context, [slots, storage.capacity as usize], |keys, offsets| {
-                storage.run(&self.rank, count, &[&count, view, keys, offsets])
+                storage.run(&self.rank, count, &[&count, view, &visible, keys, offsets])
             })
         });
-        let (offsets, sprites) = (offsets.transpose()?, sprites.untyped());
+        let (offsets, sprites) = (offsets.transpose()?.or(visible), sprites.untyped());
         let mut args: Vec<&dyn Arg> = vec![&count, view, &offsets, &sprites];
         if let Some(history) = system.history() {
             args.extend([&history.ring as &dyn Arg, &history.positions]);
@@ -89,7 +102,16 @@ impl VertexKernels {
             size,
             pixels_per_unit: 1.0,
         };
-        self.fill(system, 0, &view, depth_sort, &Buffer::new(&system.storage().context, 1)?)
+        if let Some(culler) = &self.culler {
+            culler.cull(system, &view)?()?;
+        }
+        self.fill(
+            system,
+            Slots::default(),
+            &view,
+            depth_sort,
+            &Buffer::new(&system.storage().context, 1)?,
+        )
     }
 }
 

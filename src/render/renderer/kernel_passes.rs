@@ -73,7 +73,7 @@ impl KernelContext<'_> {
         let sprites_of = |index: usize| {
             let particles =
                 Particles { system: frame.systems[index], material: &resources[index].material };
-            Ok(particles.sprites(lent.sprites(index, sprites)?, slots[index]))
+            Ok(particles.sprites(lent.sprites(index, sprites)?, slots[index].count))
         };
         let pixels = view.constants.size.element_product() as usize;
         match *pass {
@@ -214,7 +214,7 @@ impl KernelContext<'_> {
                 Particles { system: frame.systems[index], material: &resources[index].material };
             draws.push(particles.tile_draw(
                 frame.view,
-                particles.sprites(made(sprites[index].get())?, slots[index]),
+                particles.sprites(made(sprites[index].get())?, slots[index].count),
             ));
         }
         let suits = |&index: &usize| {

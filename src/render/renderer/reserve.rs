@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{FrameState, ViewRenderer};
+use super::{FrameState, PendingSpan, ViewRenderer};
 use crate::Result;
 use crate::cl::DeviceKind;
 use crate::compile::DrawPass;
@@ -10,6 +10,7 @@ use crate::gl::{Filter, Format};
 use crate::interop::{Access, Interop, SharedTexture};
 use crate::render::frame::{KernelPass, ScenePass};
 use crate::render::modes::distortion::DistortionBuffers;
+use crate::render::modes::particles::Slots;
 use crate::render::modes::points::Accumulator;
 use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
 use crate::render::raster::{Atlas, Framebuffer};
@@ -42,9 +43,9 @@ impl ViewRenderer {
     /// Decides how many slots of each system get sprites. It waits for a count only where that saves work.
     fn count_slots<'a>(&mut self, frame: &mut FrameState<'a>) -> Result<()> {
         let slots = &mut self.scratch.slots;
-        let last_slots = std::mem::replace(slots, vec![0; frame.systems.len()]);
+        let last_slots = std::mem::replace(slots, vec![Slots::default(); frame.systems.len()]);
         let is_cpu = self.backend.cl().device().info().kind == DeviceKind::Cpu;
-        let mut counted = Vec::new();
+        let mut counted: Vec<(usize, PendingSpan)> = Vec::new();
         for index in self.contents.drawn.iter().map(|drawn| drawn.system) {
             let system = frame.systems[index];
             if system.is_idle() {
@@ -52,18 +53,24 @@ impl ViewRenderer {
             }
             let (span, capacity) =
                 (Box::new(system.span_later()?), system.storage().capacity as usize);
-            let stays_full =
-                system.keys().emit.lifetime.is_none() && last_slots.get(index) == Some(&capacity);
+            let stays_full = system.keys().emit.lifetime.is_none()
+                && last_slots.get(index).is_some_and(|it| it.count == capacity && !it.are_culled);
+            let culler = frame.resources.systems[index].vertices.culler.as_ref();
             if stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED {
-                slots[index] = capacity;
+                slots[index].count = capacity;
+                frame.pending_spans.push((index, span));
+            } else if let Some(culler) = culler {
+                slots[index].are_culled = true;
+                counted.push((index, Box::new(culler.cull(system, &frame.view.constants)?)));
                 frame.pending_spans.push((index, span));
             } else {
                 counted.push((index, span));
             }
         }
-        for (index, span) in counted {
-            slots[index] = span()?;
-            frame.spans[index] = slots[index];
+        // The last comes after all the others, so that there is one wait.
+        for (index, count) in counted.into_iter().rev() {
+            slots[index].count = count()?;
+            frame.spans[index] = slots[index].count;
         }
         Ok(())
     }
@@ -78,8 +85,8 @@ impl ViewRenderer {
         {
             let (particles, capacity) =
                 (frame.particles(index), frame.systems[index].storage().capacity);
-            let [used, most] =
-                [scratch.slots[index], capacity as usize].map(|slots| particles.buffer_len(slots));
+            let [used, most] = [scratch.slots[index].count, capacity as usize]
+                .map(|slots| particles.buffer_len(slots));
             let is_on_gl = contents
                 .drawn
                 .iter()

@@ -17,14 +17,15 @@ impl ViewRenderer {
         pass: &ScenePass,
         frame: &mut FrameState,
     ) -> Result<()> {
-        let Self { backend, shared, .. } = self;
+        let Self { backend, shared, scratch, .. } = self;
         let (targets, view) = (made(self.targets.last_mut())?, frame.view);
         let context =
             made(targets.images.hdr.as_ref()).map(|target| PassContext { backend, view, target });
         let elements = |system: usize, range: std::ops::Range<usize>| {
             let (particles, vertices) =
                 (frame.particles(system), made(shared.vertices[system].as_ref())?);
-            let range = range.start..range.end.min(particles.drawn(frame.spans[system]));
+            let slots = frame.spans[system].min(scratch.slots[system].count);
+            let range = range.start..range.end.min(particles.drawn(slots));
             Ok((!range.is_empty()).then(|| particles.elements(vertices, range)))
         };
         let draw = |context: PassContext, system: usize, range| match elements(system, range) {

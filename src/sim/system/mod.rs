@@ -139,6 +139,11 @@ impl System {
         self.history.as_ref()
     }
 
+    /// Whether its program has `kernels/render/cull.cl`.
+    pub fn is_culled(&self) -> bool {
+        self.structure.is_culled
+    }
+
     /// Whether it is known to be empty without asking the device.
     pub fn is_idle(&self) -> bool {
         self.is_idle
