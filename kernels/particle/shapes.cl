@@ -8,6 +8,8 @@ typedef struct {
     // A unit vector away from the shape.
     float3 outward;
     float4 color;
+    // Of a shape that moves, whose `position` is that at the end of the step.
+    float3 velocity;
 } Place;
 
 Place place(float3 position, float3 outward) {
@@ -118,6 +120,29 @@ Place place_on_mesh(const System *s, float4 u) {
     global const float *triangle = shares + count + 12 * (size_t)low;
     float3 on_edge = mix(vload3(1, triangle), vload3(2, triangle), u.z);
     return place(mix(vload3(0, triangle), on_edge, sqrt(u.y)), vload3(3, triangle));
+}
+
+// A position, a normal, a colour, and four joints with their weights.
+#define MODEL_POINT_FLOATS 15
+
+// At `joints` are the range of the model's points that is in use, and then for each joint the rows of its matrix and those
+// of its change in a second; see src/sim/model_emitter.rs.
+Place place_on_model(const System *s, float4 u) {
+    constant Emitter *emitter = &s->settings->emitter;
+    global const float *pose = s->tables + emitter->joints;
+    const uint index = min((uint)between(vload2(0, pose), u.x), emitter->item_count - 1);
+    global const float *point = s->tables + emitter->items + MODEL_POINT_FLOATS * (size_t)index;
+    const float4 position = (float4)(vload3(0, point), 1.0f), normal = (float4)(vload3(1, point), 0.0f);
+    Place result = {(float3)(0.0f), (float3)(0.0f), unpack_srgb(((global const uint *)point)[6]), (float3)(0.0f)};
+    for (int i = 0; i < 4; i++) {
+        global const float *rows = pose + 2 + 24 * (size_t)point[7 + 2 * i];
+#define WEIGHTED(first, v) point[8 + 2 * i] * (float3)(dot(vload4(first, rows), v), dot(vload4(first + 1, rows), v), dot(vload4(first + 2, rows), v))
+        result.position += WEIGHTED(0, position);
+        result.outward += WEIGHTED(0, normal);
+        result.velocity += WEIGHTED(3, position);
+    }
+    result.outward = direction_or(result.outward, UP);
+    return result;
 }
 
 // The table has the lower left corner and the colour of each pixel that is not transparent.

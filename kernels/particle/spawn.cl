@@ -127,6 +127,10 @@ Particle initial_particle(const System *s, uint id, const SpawnPoint *origin, co
         place.position = vload3(0, file_row(s, emitter->positions, 3, id));
         place.outward = direction_or(place.position, UP);
     }
+    if (SHAPE_MOVES) {
+        place.position -= place.velocity * origin->age;
+        p.velocity = rotated(emitter, place.velocity) * emitter->inherit_velocity;
+    }
     float3 position = emitter->position + rotated(emitter, place.position) * reach;
     float3 outward = rotated(emitter, place.outward);
     // The host has turned and moved these rows already, in double precision.

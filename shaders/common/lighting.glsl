@@ -8,6 +8,9 @@ uniform vec3 ambient_color;
 uniform float surface_gloss;
 
 vec3 lit_color(vec3 color, vec3 point, vec3 normal) {
+#ifdef DEFERS_LIGHTING
+    return color;
+#endif
     float facing = max(dot(normal, towards_light), 0.0);
     vec3 halfway = direction_or(towards_light + towards_camera(point), normal);
     float highlight = 3.0 * surface_gloss * pow(max(dot(normal, halfway), 1e-6), 60.0);

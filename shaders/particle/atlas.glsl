@@ -11,6 +11,7 @@ uniform vec3 atlas_sheet;
 // The same for a material's layers.
 uniform vec3 atlas_mask;
 uniform vec3 atlas_noise;
+uniform vec3 atlas_normals;
 
 int atlas_row(int frame, float level) {
     return int(atlas_sheet.x) + (frame >= 0 && frame < int(atlas_sheet.y) ? frame : 0) * int(atlas_sheet.z) + int(level);
@@ -29,8 +30,8 @@ vec4 flipbook_cell(int frame, vec2 within, float level) {
     return mix(atlas_level(row, within), atlas_level(row + 1, within), fract(level));
 }
 
-vec4 layer_texel(bool is_noise, vec2 within, float level) {
-    vec3 sheet = is_noise ? atlas_noise : atlas_mask;
+vec4 layer_texel(int layer, vec2 within, float level) {
+    vec3 sheet = layer == NORMAL_LAYER ? atlas_normals : layer == NOISE_LAYER ? atlas_noise : atlas_mask;
     level = min(level, sheet.z - 1.0);
     int row = int(sheet.x) + int(level);
     vec4 texel = atlas_level(row, within);

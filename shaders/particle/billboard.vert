@@ -68,12 +68,18 @@ out vec2 billboard_point;
 flat out float billboard_edge;
 flat out vec4 particle_color;
 flat out float faintness;
+#if HAS_LIGHT_DIRECTION
+flat out vec3 billboard_light;
+#endif
 
 void main() {
     Billboard billboard = billboard_of(place, color, streak, pose, dimensions);
     gl_Position = NOWHERE;
     if (!billboard.is_drawn) return;
     pass_details();
+#if HAS_LIGHT_DIRECTION
+    billboard_light = light_direction.xyz;
+#endif
     particle_color = color;
     faintness = billboard.faintness;
     billboard_edge = billboard.edge;

@@ -14,6 +14,7 @@ uniform vec4 noise_options;
 // It is 0 for a layer that is not there.
 uniform vec2 mask_texels;
 uniform vec2 noise_texels;
+uniform vec2 normal_texels;
 // Towards u = 0, u = 1, v = 0 and v = 1.
 uniform vec4 border_fades;
 // The feather, which is 0 with no erosion, and the edge's width.
@@ -56,8 +57,12 @@ struct MaterialSample {
     vec2 bend;
 };
 
-// A trilinear sample of the noise or else the mask. `within` is from its top left.
-vec4 layer_texel(bool is_noise, vec2 within, float level);
+const int MASK_LAYER = 0;
+const int NOISE_LAYER = 1;
+const int NORMAL_LAYER = 2;
+
+// A trilinear sample of one of those. `within` is from its top left.
+vec4 layer_texel(int layer, vec2 within, float level);
 
 // The normal of a flat thing that counts as round. `outward` is along u and v, and is 1 long at the rim.
 vec3 rounded_normal(vec2 outward, vec2 dx, vec2 dy) {
@@ -71,12 +76,21 @@ vec2 mapped_uv(SurfacePoint at, vec4 mapping, vec2 most_offset) {
     return at.texture_uv * mapping.xy - fract(mapping.zw * at.state.x) + random * most_offset;
 }
 
-vec4 layer_at(bool is_noise, SurfacePoint at, vec4 mapping, vec2 most_offset, vec2 texels) {
+vec4 layer_at(int layer, SurfacePoint at, vec4 mapping, vec2 most_offset, vec2 texels) {
     vec2 uv = fract(mapped_uv(at, mapping, most_offset)), density = mapping.xy * texels;
     // Patterns are often stretched into streaks, which the larger footprint alone would blur.
     float along_x = length(at.dx * density), along_y = length(at.dy * density);
     float footprint = max(sqrt(along_x * along_y), 0.5 * max(along_x, along_y));
-    return layer_texel(is_noise, vec2(uv.x, 1.0 - uv.y), footprint > 1.0 ? log2(footprint) : 0.0);
+    return layer_texel(layer, vec2(uv.x, 1.0 - uv.y), footprint > 1.0 ? log2(footprint) : 0.0);
+}
+
+// The normal map's normal, in the terms of `at.normal`.
+vec3 mapped_normal(SurfacePoint at) {
+    vec2 grid = HAS_TEXTURE == 1 ? flipbook_grid : vec2(1.0), texels = normal_texels / grid;
+    float row = floor((floor(at.state.y) + 0.5) / grid.x), footprint = max(length(at.dx * texels), length(at.dy * texels));
+    vec2 within = clamp(vec2(at.uv.x, 1.0 - at.uv.y), 0.5 / texels, 1.0 - 0.5 / texels);
+    vec4 texel = layer_texel(NORMAL_LAYER, (vec2(floor(at.state.y) - row * grid.x, row) + within) / grid, log2(max(footprint, 1.0)));
+    return rounded_normal(2.0 * texel.rg / max(texel.a, 1e-6) - 1.0, at.dx, at.dy);
 }
 
 vec4 ramp_color(float at) {
@@ -96,12 +110,12 @@ MaterialSample material_sample(SurfacePoint at, float shape, vec4 color) {
     float masked = shape * border_fade(at.uv);
     vec2 warp = vec2(0.0), bend = at.normal.xy;
     if (mask_texels.x > 0.0) {
-        vec4 layer = layer_at(false, at, mask_mapping, mask_options.xy, mask_texels);
+        vec4 layer = layer_at(MASK_LAYER, at, mask_mapping, mask_options.xy, mask_texels);
         masked *= mix(1.0, layer.r, mask_options.z);
         warp += (2.0 * layer.rg - 1.0) * mask_options.w;
     }
     if (noise_texels.x > 0.0) {
-        vec4 layer = layer_at(true, at, noise_mapping, noise_options.xy, noise_texels);
+        vec4 layer = layer_at(NOISE_LAYER, at, noise_mapping, noise_options.xy, noise_texels);
         masked *= mix(1.0, layer.r, noise_options.z);
         bend = 2.0 * layer.rg - 1.0;
         warp += bend * noise_options.w;
@@ -142,6 +156,7 @@ ParticleSample finished_sample(MaterialSample material, vec2 uv, float weight, f
 #ifndef IN_KERNEL
 uniform sampler2D mask_image;
 uniform sampler2D noise_image;
+uniform sampler2D normal_image;
 
 #if HAS_MATERIAL
 flat in vec4 particle_state;
@@ -149,7 +164,8 @@ flat in vec4 particle_state;
 const vec4 particle_state = vec4(0.0);
 #endif
 
-vec4 layer_texel(bool is_noise, vec2 within, float level) {
-    return is_noise ? textureLod(noise_image, within, level) : textureLod(mask_image, within, level);
+vec4 layer_texel(int layer, vec2 within, float level) {
+    if (layer == NORMAL_LAYER) return textureLod(normal_image, within, level);
+    return layer == NOISE_LAYER ? textureLod(noise_image, within, level) : textureLod(mask_image, within, level);
 }
 #endif

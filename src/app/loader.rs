@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use super::warm_up::WarmUp;
 use crate::interop::{self, Interop};
 use crate::platform::Headless;
-use crate::scene::Assets;
+use crate::scene::SceneAssets;
 use crate::watch::Watch;
 use crate::world::Prepared;
 use crate::{Error, Result, Scene, cl};
@@ -28,9 +28,9 @@ pub(super) enum Goal {
 
 /// The contents of a job's files.
 pub(super) enum Files {
-    Known(Arc<[Assets]>),
+    Known(Arc<SceneAssets>),
     /// To be read, but for those that have not changed since this earlier version of the scene.
-    Reread(Arc<[Assets]>),
+    Reread(Arc<SceneAssets>),
 }
 
 pub(super) struct Job {
@@ -43,7 +43,7 @@ pub(super) struct Job {
 
 pub(super) struct Loaded {
     pub scene: Scene,
-    pub assets: Arc<[Assets]>,
+    pub assets: Arc<SceneAssets>,
     pub prepared: Option<Prepared>,
 }
 

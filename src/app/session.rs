@@ -9,7 +9,7 @@ use super::loader::{Files, Goal, Job, JobResult, Loaded, Loader};
 use super::preview::{Preview, moves_alike};
 use crate::cl::{DeviceInfo, DeviceKind};
 use crate::interop::Interop;
-use crate::scene::Assets;
+use crate::scene::SceneAssets;
 use crate::watch::Watch;
 use crate::{Camera, Error, Result, Scene, World};
 
@@ -65,7 +65,7 @@ pub(super) struct Session {
     /// The frame at which an edit replaced the world, until somebody takes it.
     pub replaced_at: Option<u64>,
     /// What the world was made from, unless it is still empty.
-    running: Option<(Scene, Arc<[Assets]>)>,
+    running: Option<(Scene, Arc<SceneAssets>)>,
     reload: Option<Reload>,
     /// What the last failed job was for. The next attempt has to do that too.
     failed_reload: Option<Reload>,
@@ -179,7 +179,7 @@ impl Session {
         self.require(Reload::Update);
     }
 
-    fn update_world(&mut self, scene: &Scene, assets: &Arc<[Assets]>) -> Result<bool> {
+    fn update_world(&mut self, scene: &Scene, assets: &Arc<SceneAssets>) -> Result<bool> {
         let is_taken = self.world.update_with(scene, assets)?;
         self.revision += u64::from(is_taken);
         if is_taken && !self.running.as_ref().is_some_and(|(old, _)| moves_alike(old, scene)) {

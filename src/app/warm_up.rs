@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::pace::{TRIAL_SCALE, next_scale};
 use crate::cl::DeviceKind;
 use crate::interop::Interop;
-use crate::scene::Assets;
+use crate::scene::SceneAssets;
 use crate::sim::Quiet;
 use crate::world::Prepared;
 use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
@@ -17,7 +17,7 @@ use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
 pub(super) struct WarmUp<'a> {
     interop: &'a Interop,
     scene: &'a Scene,
-    assets: &'a Arc<[Assets]>,
+    assets: &'a Arc<SceneAssets>,
     offscreen: Offscreen,
 }
 
@@ -25,7 +25,7 @@ impl<'a> WarmUp<'a> {
     pub fn new(
         interop: &'a Interop,
         scene: &'a Scene,
-        assets: &'a Arc<[Assets]>,
+        assets: &'a Arc<SceneAssets>,
         size: [u32; 2],
     ) -> Result<Self> {
         let offscreen = Offscreen::new(interop, size.map(|side| side.max(1)), 1)?;

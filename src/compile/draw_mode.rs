@@ -69,6 +69,8 @@ pub(crate) enum Primitive {
     Decal,
     /// A collider's mesh, which takes no `Sprite`.
     Solid,
+    /// A posed model, which takes none either.
+    Model,
 }
 
 /// The order in which a system's particles are drawn.
@@ -89,7 +91,11 @@ impl Primitive {
         let Draw { size_over_life, fade_in, color_by_speed, speed_range, rotation, .. } =
             draw.clone();
         let Draw { spin, spin_over_life, texture, flipbook, aspect, soft, .. } = draw.clone();
+        let Draw { lit, light, casts_shadows, .. } = draw.clone();
         let honoured = Draw {
+            lit,
+            light,
+            casts_shadows,
             blend,
             color,
             intensity,

@@ -28,6 +28,8 @@ crate::structure! {
         /// The offset of the shape's triangles or pixels in the tables, and their number.
         pub items: u32,
         pub item_count: u32,
+        /// The offset of the pose of a model.
+        pub joints: u32,
         pub inherit_velocity: f32,
         pub direction: Vec3,
         pub cone_height: f32,
@@ -146,6 +148,7 @@ pub(super) fn describe(
         shape_end: stars.map_or(shape.end, |stars| Vec3::X * stars.edge),
         items: stars.map_or(shape.items, |stars| stars.rows),
         item_count: stars.map_or(shape.item_count, |stars| stars.row_count),
+        joints: shape.joints,
         lattice,
         first_step: node.schedule.first_step() as u32,
         attractor: attractor.unwrap_or(0) as u32,

@@ -10,7 +10,7 @@ use crate::scene::{Assets, Blend, Code, Facing, Numbers, System};
 /// A macro of the shaders, and when it is on.
 type Switch = (&'static str, fn(&System, &Assets) -> bool);
 
-/// A primitive's header has room for 27.
+/// A primitive's header has room for 26.
 const SWITCHES: &[Switch] = &[
     ("ADDITIVE", |system, _| system.draw.blending() == Blend::Additive),
     ("PREMULTIPLIED", |system, _| system.draw.blending() == Blend::Premultiplied),
@@ -28,11 +28,12 @@ const SWITCHES: &[Switch] = &[
     ("HAS_FRAGMENT", |system, _| system.draw.fragment.is_some()),
     ("IS_SOFT", |system, _| system.draw.soft > 0.0 || system.draw.blending() == Blend::Distort),
     ("HAS_TRANSFORM", |system, _| system.has_transform()),
+    ("HAS_LIGHT_DIRECTION", |system, _| system.draw.has_light_direction()),
     ("HAS_MATERIAL", |system, _| system.draw.has_material()),
     ("SUBTRACT", |system, _| system.draw.blending() == Blend::Subtract),
     ("DISTORT", |system, _| system.draw.blending() == Blend::Distort),
 ];
-const _: () = assert!(SWITCHES.len() <= 27);
+const _: () = assert!(SWITCHES.len() <= 26);
 
 /// A system's shaders, and the vertices that they read.
 pub(crate) struct ShaderVariant {

@@ -6,8 +6,8 @@ use super::stars;
 use super::tables::Tables;
 use super::variant::Variant;
 use crate::Result;
-use crate::files::{Bitmap, Mesh};
-use crate::scene::{Assets, Shape};
+use crate::files::{Bitmap, Mesh, SurfacePoint};
+use crate::scene::{Assets, ModelSurface, Shape};
 
 /// A shape's numbers, as `Emitter` has them.
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub(super) struct ShapeNumbers {
     pub end: Vec3,
     pub items: u32,
     pub item_count: u32,
+    pub joints: u32,
 }
 
 pub(super) fn describe(
@@ -52,6 +53,16 @@ pub(super) fn describe(
             numbers.item_count = (items.len() / 13) as u32;
             ("place_on_mesh", Vec4::ZERO)
         }
+        Some(Shape::Model(_)) => {
+            if let Some(ModelSurface { model, points }) = &assets.surface {
+                // They are many, and so are added without a copy.
+                numbers.items = tables.add(points.iter().flat_map(model_point))?;
+                numbers.item_count = points.len() as u32;
+                numbers.joints = tables
+                    .add(std::iter::repeat_n(0.0, 2 + 24 * model.file.skeleton.joints.len()))?;
+            }
+            ("place_on_model", Vec4::ZERO)
+        }
         Some(Shape::Image(shape)) => {
             let image = assets.emission.image.as_ref();
             let pixel = image.map_or(0.0, |image| shape.width / image.size[0] as f32);
@@ -62,7 +73,11 @@ pub(super) fn describe(
     };
     variant.define("PLACE", place);
     variant.define("EVEN_STEP", even_step(shape));
-    Ok(ShapeNumbers { measures, items: tables.add(items)?, ..numbers })
+    variant.define("SHAPE_MOVES", assets.surface.is_some());
+    if assets.surface.is_none() {
+        numbers.items = tables.add(items)?;
+    }
+    Ok(ShapeNumbers { measures, ..numbers })
 }
 
 /// The function that finds a shape's even steps, if it has them.
@@ -73,7 +88,9 @@ fn even_step(shape: Option<&Shape>) -> &'static str {
         Some(Shape::Line(_)) => "even_step_along_line",
         None
         | Some(Shape::Point(_) | Shape::Sphere(_) | Shape::Box(_) | Shape::Mesh(_))
-        | Some(Shape::Image(_) | Shape::Plummer(_) | Shape::Galaxy(_)) => "even_step_over_sphere",
+        | Some(Shape::Model(_) | Shape::Image(_) | Shape::Plummer(_) | Shape::Galaxy(_)) => {
+            "even_step_over_sphere"
+        }
     }
 }
 
@@ -91,6 +108,15 @@ fn triangles(mesh: &Mesh, scale: f32) -> impl Iterator<Item = f32> {
         [a * scale, b * scale, c * scale, across([a, b, c]).normalize_or(glam::DVec3::Y).as_vec3()]
     });
     shares.chain(rows.flat_map(|vector| vector.to_array()))
+}
+
+fn model_point(SurfacePoint { vertex, color }: &SurfacePoint) -> impl Iterator<Item = f32> {
+    let influences = (0..4).flat_map(|at| [vertex.joints[at] as f32, vertex.weights[at]]);
+    [vertex.position.to_array(), vertex.normal.to_array()]
+        .into_iter()
+        .flatten()
+        .chain([f32::from_le_bytes(*color)])
+        .chain(influences)
 }
 
 /// `pixel` is the width of one in world units.

@@ -15,7 +15,7 @@ use super::variant::Variant;
 use super::vertices::{self, HistoryRing};
 use super::{appearance, colliders, compact, custom, forces, motion, strips};
 use crate::Result;
-use crate::scene::{Animate, Assets, Coupling, Interaction, System, Track};
+use crate::scene::{Animate, Assets, Coupling, Interaction, ModelSurface, System, Track};
 
 /// All that can be known of a system before anything is allocated or built.
 pub(crate) struct CompiledSystem {
@@ -65,6 +65,8 @@ pub(crate) struct Parameters {
     pub settings: Settings,
     pub tables: Tables,
     pub schedule: Schedule,
+    /// The model that particles are born on.
+    pub surface: Option<ModelSurface>,
     /// The most particles that it needs room for.
     pub capacity: u64,
     /// Whether the emission may need more.
@@ -127,6 +129,7 @@ impl CompiledSystem {
                 settings,
                 tables,
                 schedule: node.schedule.clone(),
+                surface: assets.surface.clone(),
                 capacity,
                 can_overflow,
                 scale: node.scale,
@@ -142,7 +145,12 @@ impl CompiledSystem {
             name: name.clone(),
             keys: keys.clone(),
             structure: structure.clone(),
-            parameters: Parameters { tables, schedule, ..*parameters },
+            parameters: Parameters {
+                tables,
+                schedule,
+                surface: parameters.surface.clone(),
+                ..*parameters
+            },
             drawing_bytes: *drawing_bytes,
         }
     }
@@ -251,8 +259,10 @@ fn describe_storage(
     arrays.extend(strips::describe_storage(graph, index, variant));
 
     let inherits_color = emit.from.as_ref().is_some_and(|from| from.inherit_color);
-    let mut extras =
-        custom::extra_floats(system, inherits_color || assets.emission.image.is_some());
+    let mut extras = custom::extra_floats(
+        system,
+        inherits_color || assets.emission.image.is_some() || assets.surface.is_some(),
+    );
     // These follow from a particle's id and the settings, so new settings would change the living.
     for key in ["lifetime", "mass"] {
         let names_it = |it: &Animate| it.key.contains(key);

@@ -59,6 +59,7 @@ impl HistoryRing {
 /// | `streak` | the way back in a second, and the seconds that it is stretched over |
 /// | `pose` | the angle, the frame of a sprite sheet, and the axis of tumbling |
 /// | `dimensions` | with a transform: the size along each axis, and the taper of generated geometry |
+/// | `light_direction` | for a lit sprite with a material: where its light comes from, on the screen |
 /// | `vitals` | for a custom fragment: age, share of life, and a random number |
 /// | `attribute0`, ... | for a custom fragment: the system's attributes |
 ///
@@ -70,6 +71,7 @@ pub(super) fn sprite_layout(system: &System) -> Struct {
     let has_pose = DrawMode::of(draw).has_pose || system.has_transform();
     let names = names.chain(has_pose.then_some("pose"));
     let names = names.chain(system.has_transform().then_some("dimensions"));
+    let names = names.chain(draw.has_light_direction().then_some("light_direction"));
     let names = names.chain(draw.fragment.as_ref().map(|_| "vitals"));
     let attributes = passed_attributes(system).map(|(field, _, value)| (field, value.data_type()));
     let fields = names.map(|name| (name.to_owned(), Vec4::data_type())).chain(attributes);
@@ -96,6 +98,9 @@ pub(super) fn add_kernels(system: &System, variant: &mut Variant) {
         HistoryRing::layout(),
     ]);
     variant.include(mode.kernels);
+    if system.draw.light.is_some() {
+        variant.include("kernels/render/particle_lights.cl");
+    }
 }
 
 /// The most device memory that drawing takes for each particle.

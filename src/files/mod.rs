@@ -9,7 +9,9 @@ mod gaussians;
 mod grid;
 mod input;
 mod mesh;
+mod model;
 mod number;
+mod panorama;
 mod particles;
 mod ply;
 mod source;
@@ -28,7 +30,11 @@ pub(crate) use bounds::bounds_of_most;
 pub(crate) use cloud::PointCloud;
 pub use export::{Particle, save_particles};
 pub(crate) use grid::Grid;
-pub(crate) use mesh::{DistanceField, Mesh, MeshFile, MeshParts, read_mesh, read_mesh_parts};
+pub(crate) use mesh::{
+    DistanceField, Mesh, MeshFile, MeshParts, read_mesh, read_mesh_parts, read_model,
+};
+pub(crate) use model::{AlphaMode, Model, ModelMaterial, ModelTexture, ModelVertex, SurfacePoint};
+pub(crate) use panorama::{Panorama, read_panorama};
 #[cfg(feature = "panel")]
 pub(crate) use particles::PARTICLE_EXTENSIONS;
 pub(crate) use particles::{has_gaussians, has_particle_extension, read_gaussians, read_particles};

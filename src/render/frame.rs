@@ -4,11 +4,15 @@
 //! takes that to an output, by [`output_passes`]. The window, offscreen capture, embedding and games all make
 //! these two calls.
 
+mod lighting;
+mod output;
 #[cfg(test)]
 mod tests;
 
+pub(super) use lighting::{LightingContents, LightingPass};
+pub(super) use output::{OutputPass, output_passes};
+
 use super::conversion::Conversion;
-use super::output::{Destination, Encoding, Output};
 use super::raster::Merge;
 use super::targets::Image;
 use crate::compile::{DrawOrder, DrawPass};
@@ -62,6 +66,7 @@ pub(super) enum KernelPass {
         smoke: usize,
     },
     CopyCollisionDepth,
+    Lighting(LightingPass),
 
     // For OpenGL's rasteriser.
     /// The distances that points are hidden by.
@@ -92,27 +97,6 @@ pub(super) enum KernelPass {
     ExportDepth,
 }
 
-/// A pass from linear colour to the output. An image is the one that it reads.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) enum OutputPass {
-    /// Bloom and tone mapping of what kernels alone have drawn, and the view's one acquire.
-    PostProcessInKernels,
-    /// What kernels alone have drawn, as linear colour, and the view's one acquire. Offsets become a second layer.
-    Resolve {
-        has_offsets: bool,
-    },
-    Downsample(Image),
-    /// A game's canvas, displaced by any offsets, the image over it, and its overlay.
-    Canvas(Image, Option<Image>),
-    /// Displaces a host's image by these offsets.
-    DistortHost(Image),
-    Bloom(Image),
-    /// To the destination: a surface, a texture, or a host's framebuffer.
-    ToneMap(Image),
-    Blit(Image),
-    UpdateHostDepth,
-}
-
 /// A system whose particles are drawn one by one.
 #[derive(Clone, Copy)]
 pub(super) struct Drawn {
@@ -121,6 +105,8 @@ pub(super) struct Drawn {
     pub blend: Blend,
     pub order: DrawOrder,
     pub blends_in_srgb: bool,
+    /// Whether each particle takes the light at its place.
+    pub is_lit: bool,
     /// Whether OpenGL's rasteriser draws it.
     pub is_on_gl: bool,
 }
@@ -140,6 +126,9 @@ pub(super) struct Contents {
     pub drawn: Vec<Drawn>,
     pub smoke_grids: usize,
     pub uses_tiles: bool,
+    /// With physical lighting, kernels draw what is opaque on either rasteriser.
+    pub lighting: Option<LightingContents>,
+    pub is_antialiased: bool,
     /// Whether the transparent systems are in one depth order, and whether that takes a sort through them all.
     pub sorts_by_depth: bool,
     pub merges_by_depth: bool,
@@ -174,6 +163,10 @@ impl Contents {
 
     fn opaque(&self) -> Vec<usize> {
         self.systems(|it| it.blend == Blend::Opaque && it.pass != DrawPass::Liquid)
+    }
+
+    fn opaque_on_gl(&self) -> Vec<usize> {
+        self.systems(|it| it.blend == Blend::Opaque && it.is_on_gl)
     }
 
     fn liquids(&self) -> Vec<usize> {
@@ -318,9 +311,12 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
     kernels.extend(contents.has_depth_colliders.then_some(KernelPass::CopyCollisionDepth));
     kernels.extend(preparation(contents));
 
-    let opaque = |has_solids: bool, systems: Vec<usize>| {
+    kernels.extend(lighting::before_surfaces(contents).into_iter().map(KernelPass::Lighting));
+
+    let opaque = |has_solids: bool, mut systems: Vec<usize>| {
+        systems.retain(|system| !contents.opaque_on_gl().contains(system));
         (has_solids || !systems.is_empty()).then_some(KernelPass::Rasterize {
-            merge: Merge::Opaque,
+            merge: if contents.lighting.is_some() { Merge::Surfaces } else { Merge::Opaque },
             has_solids,
             systems,
         })
@@ -336,6 +332,7 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         kernels.extend(splats(contents));
         kernels.extend(opaque(false, contents.opaque()));
     }
+    kernels.extend(lighting::after_surfaces(contents).into_iter().map(KernelPass::Lighting));
     if !contents.decals().is_empty() {
         kernels.push(KernelPass::Rasterize {
             merge: Merge::Transparent,
@@ -362,6 +359,15 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         on_gl.push(ScenePass::Composite(Image::Layer(layers)));
         layers += 1;
     };
+    let merges_on_gl = contents.merges_by_depth
+        && contents.drawn.iter().any(|it| it.is_transparent() && it.is_on_gl);
+    if merges_on_gl || !contents.opaque_on_gl().is_empty() {
+        close_layer(&mut kernels, &mut on_gl);
+        is_layer_open = false;
+        on_gl.extend(contents.opaque_on_gl().into_iter().map(ScenePass::Particles));
+        kernels.extend(merges_on_gl.then(|| KernelPass::ListRuns(contents.transparent())));
+        on_gl.extend(merges_on_gl.then_some(ScenePass::ParticleRuns));
+    }
     for drawn in contents.transparent_order() {
         let is_on_gl = drawn.is_some_and(|it| it.is_on_gl);
         match (std::mem::replace(&mut is_layer_open, !is_on_gl), is_on_gl) {
@@ -396,6 +402,9 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         let clamps = drawn.is_some_and(|it| contents.clamps_after(&it));
         kernels.extend(clamps.then_some(KernelPass::ConvertColors(Conversion::Clamp)));
     }
+    if contents.lighting.is_some_and(|it| it.is_reflection) {
+        kernels.push(KernelPass::Lighting(LightingPass::KeepReflection));
+    }
     if contents.is_in_kernels_alone() {
         return vec![ScenePass::Kernels(kernels)];
     }
@@ -411,47 +420,4 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
     passes.extend(gives_depth.then_some(ScenePass::ImportDepth));
     passes.extend(on_gl);
     passes
-}
-
-/// The passes, and the image that they end with.
-pub(super) fn output_passes(contents: &Contents, output: &Output) -> (Vec<OutputPass>, Image) {
-    let suits_kernels = match output.destination.encoding() {
-        Some(Encoding::Screen) => true,
-        Some(Encoding::SrgbFile) => contents.uses_tiles || !output.picture.transparent,
-        Some(Encoding::LinearFile) | None => false,
-    };
-    let is_plain = output.samples == 1 && output.canvas.is_none() && output.allows_kernels;
-    let (mut passes, mut image) = (Vec::new(), Image::Hdr);
-    if contents.is_in_kernels_alone() && suits_kernels && is_plain {
-        passes.push(OutputPass::PostProcessInKernels);
-        if let Destination::Surface(..) = output.destination {
-            passes.push(OutputPass::Blit(Image::KernelOutput));
-        }
-        return (passes, Image::KernelOutput);
-    }
-    let is_on_host = matches!(output.destination, Destination::Host(_));
-    let offsets = if contents.is_in_kernels_alone() { Image::Layer(1) } else { Image::Offsets };
-    let offsets = (contents.distorts && (is_on_host || output.canvas.is_some())).then_some(offsets);
-    if contents.is_in_kernels_alone() {
-        passes.push(OutputPass::Resolve { has_offsets: offsets.is_some() });
-        image = if contents.uses_tiles { Image::Layer(0) } else { Image::Points };
-    }
-    if let Destination::Hdr = output.destination {
-        return (passes, image);
-    }
-    if output.samples > 1 {
-        passes.push(OutputPass::Downsample(image));
-        image = Image::Downsampled;
-    }
-    if output.canvas.is_some() {
-        passes.push(OutputPass::Canvas(image, offsets));
-        image = Image::Canvas;
-    }
-    passes.extend((output.picture.bloom > 0.0).then_some(OutputPass::Bloom(image)));
-    passes.extend(offsets.filter(|_| is_on_host).map(OutputPass::DistortHost));
-    passes.push(OutputPass::ToneMap(image));
-    passes.extend(
-        (contents.has_host_depth && contents.writes_depth).then_some(OutputPass::UpdateHostDepth),
-    );
-    (passes, Image::Output)
 }

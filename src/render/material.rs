@@ -34,8 +34,8 @@ pub(super) struct Material {
     /// The bytes in a `Sprite`.
     pub stride: usize,
     pub texture: Option<Rc<SheetTexture>>,
-    /// The mask and the noise.
-    pub layers: [Option<Rc<SheetTexture>>; 2],
+    /// The mask, the noise and the normal map.
+    pub layers: [Option<Rc<SheetTexture>>; 3],
     pub mesh: Option<Rc<DeviceMesh>>,
 }
 
@@ -120,11 +120,11 @@ impl MaterialCache {
         let texture =
             assets.texture.as_ref().map(|sheet| self.texture(context, sheet, assets.grid));
         let mode = DrawMode::of(&system.draw);
-        let [mask, noise] = assets.layers.each_ref().map(|layer| {
+        let [mask, noise, normals] = assets.layers.each_ref().map(|layer| {
             layer.as_ref().map(|sheet| self.texture(context, sheet, [1, 1])).transpose()
         });
         Ok(Material {
-            layers: [mask?, noise?],
+            layers: [mask?, noise?, normals?],
             mode,
             blend: system.draw.blending(),
             reads_depth: system.draw.soft > 0.0
@@ -188,8 +188,8 @@ impl MaterialCache {
 
 impl Material {
     /// Its texture, its mask and its noise.
-    pub fn textures(&self) -> [Option<&Rc<SheetTexture>>; 3] {
-        [&self.texture, &self.layers[0], &self.layers[1]].map(Option::as_ref)
+    pub fn textures(&self) -> [Option<&Rc<SheetTexture>>; 4] {
+        [&self.texture, &self.layers[0], &self.layers[1], &self.layers[2]].map(Option::as_ref)
     }
 
     /// The numbers of `system`.
@@ -202,6 +202,8 @@ impl Material {
             ("aspect", draw.aspect.into()),
             ("growth", growth.into()),
             ("surface_gloss", draw.gloss.into()),
+            ("surface_roughness", draw.physical_roughness().unwrap_or(-1.0).into()),
+            ("surface_metallic", draw.metallic.into()),
             // Distortion fades over this little, in place of a depth test.
             ("soft_distance", if draw.soft > 0.0 { draw.soft } else { 1e-9 }.into()),
             ("is_two_sided", draw.is_two_sided().into()),

@@ -3,10 +3,12 @@
 mod backend;
 mod conversion;
 mod cull;
+mod deferred;
 mod depth_sort;
 mod frame;
 mod lighting;
 mod material;
+mod model_materials;
 mod modes;
 mod output;
 mod post;
@@ -25,4 +27,4 @@ pub(crate) use output::{Canvas, Destination, Encoding, Host, Output, Reader, Tra
 pub(crate) use renderer::{PointMethod, Subject, ViewRenderer};
 pub(crate) use resources::Resources;
 pub(crate) use textures::RenderTexture;
-pub(crate) use view::{View, Viewpoint};
+pub(crate) use view::{Lens, View, Viewpoint};

@@ -2,6 +2,7 @@
 
 mod contents;
 mod kernel_passes;
+mod lighting_passes;
 mod output_passes;
 mod reserve;
 mod scene_passes;
@@ -12,6 +13,7 @@ pub(crate) use contents::PointMethod;
 use glam::Vec4;
 
 use super::backend::Backend;
+use super::deferred::DeferredLighting;
 use super::frame::{Contents, output_passes, scene_passes};
 use super::modes::liquid::LiquidBuffers;
 use super::modes::particles::{Particles, Slots};
@@ -31,6 +33,9 @@ use crate::interop::{Interop, Rasterizer, SharedBuffer};
 use crate::sim::smoke::SmokeSolver;
 use crate::sim::{CollisionDepth, Simulation, System};
 
+/// A little over 4K. Anything larger is a still, which can be supersampled.
+const MOST_ANTIALIASED_PIXELS: u64 = 9 << 20;
+
 /// What is drawn.
 pub(crate) struct Subject<'a> {
     pub simulation: &'a mut Simulation,
@@ -47,6 +52,8 @@ pub(crate) struct ViewRenderer {
     has_distorted: bool,
     /// Those of the last draw come last.
     targets: Vec<Targets>,
+    /// Those of the view in a mirror.
+    reflection_targets: Vec<Targets>,
     /// Of the last draw.
     contents: Contents,
     shared: SharedObjects,
@@ -71,7 +78,16 @@ struct KernelScratch {
     smoke: Vec<LitSmoke>,
     liquid: LiquidBuffers,
     tiles: TileRasterizer,
+    lighting: DeferredLighting,
     limits: BatchLimits,
+}
+
+#[derive(Clone, Copy)]
+struct Views<'a> {
+    drawn: &'a View,
+    /// The same, unless that is its reflection in `mirror`.
+    camera: &'a View,
+    mirror: Option<Vec4>,
 }
 
 /// A system's span, on its way from the device.
@@ -83,6 +99,10 @@ struct FrameState<'a> {
     smoke: Vec<&'a SmokeSolver>,
     resources: &'a mut Resources,
     view: &'a View,
+    /// The same, unless that is its reflection.
+    camera_view: &'a View,
+    /// The plane that reflects.
+    mirror: Option<Vec4>,
     host: Option<&'a Host>,
     collision_depth: Option<CollisionDepth>,
     /// The slots from each system's oldest live particle to its newest, once they have come.
@@ -93,6 +113,10 @@ struct FrameState<'a> {
 }
 
 impl FrameState<'_> {
+    fn is_reflection(&self) -> bool {
+        !std::ptr::eq(self.view, self.camera_view)
+    }
+
     fn particles(&self, index: usize) -> Particles<'_> {
         Particles { system: self.systems[index], material: &self.resources.systems[index].material }
     }
@@ -114,6 +138,7 @@ impl ViewRenderer {
             draws: 0,
             has_distorted: false,
             targets: Vec::new(),
+            reflection_targets: Vec::new(),
             contents: Contents::default(),
             shared: SharedObjects::default(),
             scratch: KernelScratch {
@@ -122,6 +147,7 @@ impl ViewRenderer {
                 smoke: Vec::new(),
                 liquid: LiquidBuffers::default(),
                 tiles: TileRasterizer::default(),
+                lighting: DeferredLighting::default(),
                 limits: BatchLimits::on(interop.cl()),
             },
             tones: None,
@@ -131,6 +157,13 @@ impl ViewRenderer {
 
     pub fn interop(&self) -> &Interop {
         &self.backend.interop
+    }
+
+    /// Whether an image of `size` can be drawn at twice that.
+    pub fn can_antialias(&self, [width, height]: [u32; 2]) -> bool {
+        let fits =
+            width.max(height) <= self.backend.gl().limits().max_texture_size.min(1 << 14) / 2;
+        fits && u64::from(width) * u64::from(height) <= MOST_ANTIALIASED_PIXELS
     }
 
     /// The one that the last draw took.
@@ -146,8 +179,25 @@ impl ViewRenderer {
     /// Draws `subject` in linear colour, among what a `host` has drawn.
     pub fn draw(&mut self, subject: Subject, view: &View, host: Option<&Host>) -> Result<()> {
         let Subject { simulation, resources } = subject;
-        let targets =
-            select_targets(&mut self.targets, view.size(), &mut self.draws, self.draws_kept)?;
+        self.draws += 1;
+        let mirror = resources.mirror(view, simulation.systems());
+        let views = Views { drawn: view, camera: view, mirror };
+        match mirror {
+            Some(plane) => {
+                std::mem::swap(&mut self.targets, &mut self.reflection_targets);
+                let reflected = Views { drawn: &view.reflected(plane), ..views };
+                let drawn = self.draw_view(Subject { simulation, resources }, reflected, None);
+                std::mem::swap(&mut self.targets, &mut self.reflection_targets);
+                drawn?;
+            }
+            None => self.reflection_targets.clear(),
+        }
+        self.draw_view(Subject { simulation, resources }, views, host)
+    }
+
+    fn draw_view(&mut self, subject: Subject, views: Views, host: Option<&Host>) -> Result<()> {
+        let (Subject { simulation, resources }, view) = (subject, views.drawn);
+        let targets = select_targets(&mut self.targets, view, self.draws, self.draws_kept)?;
         if let Some(host) = host {
             HostDepth::copy(&mut targets.host_depth, self.backend.gl(), host)?;
         }
@@ -162,6 +212,8 @@ impl ViewRenderer {
             smoke: simulation.smoke().collect(),
             resources,
             view,
+            camera_view: views.camera,
+            mirror: views.mirror,
             host,
             collision_depth,
             pending_spans: Vec::new(),
@@ -193,16 +245,17 @@ impl ViewRenderer {
     }
 }
 
-/// Moves the targets of `size` to the end of `all`, and frees those that have gone unused.
+/// Moves the targets that suit `view` to the end of `all`, and frees those that have gone unused.
 fn select_targets<'a>(
     all: &'a mut Vec<Targets>,
-    size: [u32; 2],
-    draws: &mut u64,
+    view: &View,
+    draws: u64,
     draws_kept: u64,
 ) -> Result<&'a mut Targets> {
-    *draws += 1;
-    let kept = all.iter().position(|targets| targets.size == size).map(|index| all.remove(index));
-    all.retain(|targets| targets.last_draw + draws_kept > *draws);
-    all.push(Targets { size, last_draw: *draws, ..kept.unwrap_or_default() });
+    let (size, spacing) = (view.size(), view.spacing());
+    let suits = |targets: &Targets| (targets.size, targets.spacing) == (size, spacing);
+    let kept = all.iter().position(suits).map(|index| all.remove(index));
+    all.retain(|targets| targets.last_draw + draws_kept > draws);
+    all.push(Targets { size, spacing, last_draw: draws, ..kept.unwrap_or_default() });
     made(all.last_mut())
 }

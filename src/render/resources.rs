@@ -1,13 +1,20 @@
 //! What drawing one world takes, whatever the view.
 
+use glam::Vec4;
+
+use super::deferred::EnvironmentMap;
 use super::depth_sort::DepthSort;
 use super::material::{Material, MaterialCache};
+use super::modes::models::Models;
 use super::modes::particles::VertexKernels;
 use super::modes::points::SplatKernels;
 use super::modes::solids::Solid;
 use super::raster::Atlas;
+use super::textures::get_or_make;
+use super::view::View;
+use crate::cl::{self, Kernel};
 use crate::compile::{DrawOrder, DrawPass};
-use crate::scene::{self, Assets, Blend};
+use crate::scene::{self, Assets, Blend, SceneAssets};
 use crate::sim::System;
 use crate::{Result, Scene, gl};
 
@@ -18,6 +25,8 @@ pub(crate) struct Resources {
     pub(super) depth_sort: DepthSort,
     /// The textures for the tile rasteriser, once it has drawn.
     pub(super) atlas: Option<Atlas>,
+    pub(super) models: Models,
+    pub(super) environment: Option<EnvironmentMap>,
     cache: MaterialCache,
 }
 
@@ -28,6 +37,8 @@ pub(super) struct SystemResources {
     pub vertices: VertexKernels,
     /// For points.
     pub splat: Option<SplatKernels>,
+    /// For particles that are lights.
+    pub gather_lights: Option<Kernel>,
 }
 
 /// The part of a scene's resources that OpenGL may refuse. It is made before the simulation changes.
@@ -54,7 +65,14 @@ impl Resources {
             let vertices = VertexKernels::new(system)?;
             let is_points = material.mode.pass == DrawPass::Points;
             let splat = is_points.then(|| SplatKernels::new(system)).transpose()?;
-            self.systems.push(SystemResources { material, solids, vertices, splat });
+            let gather_lights = system
+                .keys()
+                .draw
+                .light
+                .as_ref()
+                .map(|_| system.program().kernel("gather_lights"))
+                .transpose()?;
+            self.systems.push(SystemResources { material, solids, vertices, splat, gather_lights });
         }
         Ok(())
     }
@@ -67,6 +85,17 @@ impl Resources {
                 let is_sorted = resources.material.mode.order != DrawOrder::Any;
                 resources.vertices.dry_run(system, is_sorted.then_some(&mut self.depth_sort))?;
             }
+        }
+        Ok(())
+    }
+
+    /// Takes the models and the environment of `assets`.
+    pub fn set_scenery(&mut self, context: &cl::Context, assets: &SceneAssets) -> Result<()> {
+        self.models.set(context, &assets.models)?;
+        self.environment
+            .take_if(|map| !assets.environment.as_ref().is_some_and(|source| map.is_of(source)));
+        if let Some(source) = &assets.environment {
+            get_or_make(&mut self.environment, || EnvironmentMap::new(context, source))?;
         }
         Ok(())
     }
@@ -93,8 +122,24 @@ impl Resources {
         Ok(())
     }
 
+    /// The first plane that reflects and faces the camera.
+    pub(super) fn mirror<'a>(
+        &self,
+        view: &View,
+        systems: impl Iterator<Item = &'a System>,
+    ) -> Option<Vec4> {
+        let of_solids = systems.zip(&self.systems).flat_map(|(system, own)| {
+            own.solids.iter().filter_map(|solid| solid.mirror(view, system))
+        });
+        self.models
+            .mirror(view.time)
+            .into_iter()
+            .chain(of_solids)
+            .find(|plane| plane.dot(view.constants.camera_place) > 0.0)
+    }
+
     pub(super) fn has_solids(&self) -> bool {
-        self.systems.iter().any(|system| !system.solids.is_empty())
+        !self.models.is_empty() || self.systems.iter().any(|system| !system.solids.is_empty())
     }
 
     /// Whether anything is opaque.

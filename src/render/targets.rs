@@ -1,5 +1,7 @@
 //! The images of a view of one size. Each is allocated when a pass first needs it.
 
+use glam::Vec4;
+
 use super::modes::distortion::DistortionBuffers;
 use super::modes::liquid::LiquidTargets;
 use super::modes::points::Accumulator;
@@ -23,6 +25,8 @@ pub(super) enum Image {
     Layer(usize),
     /// What systems that distort have drawn through OpenGL.
     Offsets,
+    /// A view that was drawn at twice its size, at its own.
+    Antialiased,
     /// A supersampled image, at the output's size.
     Downsampled,
     /// A game's canvas, with the particles.
@@ -39,6 +43,7 @@ pub(super) struct Images {
     pub points: Option<SharedTexture>,
     pub layers: Vec<SharedTexture>,
     pub offsets: Option<RenderTexture>,
+    pub antialiased: Option<RenderTexture>,
     pub downsampled: Option<RenderTexture>,
     pub canvas: Option<HdrTarget>,
     pub kernel_output: Option<SharedTexture>,
@@ -48,6 +53,10 @@ pub(super) struct Images {
 #[derive(Default)]
 pub(super) struct Targets {
     pub size: [u32; 2],
+    /// The pixels across one that is shown.
+    pub spacing: u32,
+    /// The framebuffer at the size that is shown.
+    pub antialiased: ScratchBuffer<Vec4>,
     /// The number of the last draw that used them.
     pub last_draw: u64,
     pub images: Images,
@@ -81,6 +90,7 @@ impl Images {
             Image::Points => self.points.as_ref().map(SharedTexture::gl),
             Image::Layer(index) => self.layers.get(index).map(SharedTexture::gl),
             Image::Offsets => self.offsets.as_ref().map(|target| &target.texture),
+            Image::Antialiased => self.antialiased.as_ref().map(|target| &target.texture),
             Image::Downsampled => self.downsampled.as_ref().map(|target| &target.texture),
             Image::Canvas => self.canvas.as_ref().map(|target| &target.color.texture),
             Image::KernelOutput => self.kernel_output.as_ref().map(SharedTexture::gl),

@@ -66,6 +66,7 @@ impl Field for Scene {
             "camera" => &mut self.camera,
             "picture" => &mut self.picture,
             "light" => &mut self.light,
+            "model" => &mut self.model,
             "system" => &mut self.system,
             _ => return None,
         })
@@ -115,6 +116,7 @@ impl Scene {
             "camera" => self.camera.check(ANY),
             "picture" => self.picture.check(ANY),
             "light" => self.light.check(ANY),
+            "model" => self.model.check(ANY),
             _ => {
                 let system = path[1].parse().ok().and_then(|it: usize| self.system.get(it));
                 system.map_or(Ok(()), |system| system.check(ANY))

@@ -20,6 +20,8 @@ pub(crate) struct CommonKeys<'a> {
     pub kill: bool,
     pub path: Option<&'a Path>,
     pub color: Option<Color>,
+    pub roughness: Option<f32>,
+    pub metallic: f32,
 }
 
 /// Declares each kind's table, with the common keys after its own.
@@ -45,6 +47,10 @@ macro_rules! colliders {
                 path: Option<Path> = None,
                 /// Draws it, in this colour. The default is not to draw it.
                 color: Option<Color> = None,
+                /// Gives what is drawn a shine, from a mirror at 0 to dull at 1. The default is matte.
+                roughness: Option<f32> = None => SHARE,
+                /// How far what is drawn is of metal.
+                metallic: f32 = 0.0 => SHARE,
             }
             $(rules $rules)?
         )+}
@@ -52,12 +58,14 @@ macro_rules! colliders {
         impl Collider {
             pub(crate) fn common(&self) -> CommonKeys<'_> {
                 match self {$(
-                    Self::$variant($name { bounce, friction, kill, path, color, .. }) => CommonKeys {
+                    Self::$variant($name { bounce, friction, kill, path, color, roughness, metallic, .. }) => CommonKeys {
                         bounce: *bounce,
                         friction: *friction,
                         kill: *kill,
                         path: path.as_ref(),
                         color: *color,
+                        roughness: *roughness,
+                        metallic: *metallic,
                     },
                 )+}
             }

@@ -14,9 +14,9 @@ use rules::draw_rules;
 pub use strips::*;
 pub use transform::*;
 
-use super::check::{Checked, Limits, NOT_NEGATIVE, POSITIVE, SHARE, has_direction};
+use super::check::{Limits, NOT_NEGATIVE, POSITIVE, SHARE};
 use super::table::{table, words};
-use super::{Between, Color, Curve, Gradient};
+use super::{Between, Color, Curve, Gradient, ParticleLight};
 
 table! {
     /// How particles look.
@@ -94,10 +94,20 @@ table! {
         mesh_colors: bool = false,
         /// Whether the back of a mesh shows. The default is that it does for what is opaque, and for `geometry`.
         two_sided: Option<bool> = None,
-        /// Whether the scene's light shades a mesh. The default is that it does, but not for `geometry`.
+        /// Whether the scene's lights and shadows fall on a sprite, a strip or a mesh. The default is that they do only on a `mesh` file.
         lit: Option<bool> = None,
+        /// The normals of a `lit` sprite: an image whose red points right and whose green points up, with the frames of `texture`.
+        normal_map: Option<PathBuf> = None,
         /// The strength of the highlight on spheres, meshes and liquids.
         gloss: f32 = 0.3 => SHARE,
+        /// Gives opaque spheres and meshes a physical material, from a mirror at 0 to matte at 1. The default follows `gloss`.
+        roughness: Option<f32> = None => SHARE,
+        /// How far opaque spheres and meshes are of metal.
+        metallic: f32 = 0.0 => SHARE,
+        /// Whether particles that cover what is behind them cast shadows, where `light.shadows` is on.
+        casts_shadows: bool = true,
+        /// Makes the particles light the scene.
+        light: Option<ParticleLight> = None,
         /// The thickness of a liquid that tints white light to its `color`. Less is murkier.
         clarity: f32 = 0.3 => POSITIVE,
         /// A .glsl file that defines `vec4 fragment(Fragment f)`, a pixel's colour and alpha. `f` has `uv`, `color`, `age`, `life`, `random`, `time`, and the attributes and parameters.
@@ -119,19 +129,6 @@ table! {
         /// Fades each frame into the next.
         blend: bool = true,
     }
-
-    /// What lights spheres, meshes and colliders. It is far away, and casts no shadows.
-    pub struct Light {
-        /// The way that the light travels.
-        direction: [f32; 3] = [0.45, -0.75, -0.5],
-        /// The light on a surface that faces it.
-        color: Color = Color::WHITE,
-        /// The light from all around on a surface that faces up. One that faces down gets half.
-        ambient: Color = Color([0.2, 0.22, 0.26, 1.0]),
-        /// Drawn colliders fade into the background by this distance from the origin. The default is never.
-        reach: Option<f32> = None => POSITIVE,
-    }
-    rules light_rules
 }
 
 words! {
@@ -203,6 +200,30 @@ impl Draw {
         })
     }
 
+    /// It is `None` for what is matte.
+    pub(crate) fn physical_roughness(&self) -> Option<f32> {
+        self.roughness
+            .or((self.gloss > 0.0 || self.metallic > 0.0).then(|| 0.9 - 0.75 * self.gloss.sqrt()))
+    }
+
+    /// Whether it has any key that only the physical lighting model honours.
+    pub(crate) fn is_physical(&self) -> bool {
+        self.roughness.is_some()
+            || self.metallic > 0.0
+            || self.light.is_some()
+            || self.is_lit_as_sprite()
+    }
+
+    /// Whether each particle takes the light at its own place.
+    pub(crate) fn is_lit_as_sprite(&self) -> bool {
+        self.lit == Some(true) && self.mode != Mode::Mesh
+    }
+
+    /// Whether each pixel of a lit sprite is shaded by its normal.
+    pub(crate) fn has_light_direction(&self) -> bool {
+        self.is_lit_as_sprite() && self.mode == Mode::Sprites && self.has_material()
+    }
+
     pub(crate) fn is_strip(&self) -> bool {
         matches!(self.mode, Mode::Trails | Mode::Ribbon | Mode::Beam)
     }
@@ -232,6 +253,7 @@ impl Draw {
             && self.two_sided.is_none()
             && self.is_lit();
         self.material.is_some()
+            || self.normal_map.is_some()
             || self.trail.tile_length.is_some()
             || self.mode == Mode::Decal
             || self.blend == Some(Blend::Distort)
@@ -274,8 +296,4 @@ impl Draw {
         let (edge, core) = (self.softness, 1.0 - self.softness);
         std::f32::consts::FRAC_PI_4 * (core * core + core * edge + 0.3 * edge * edge)
     }
-}
-
-fn light_rules(light: &Light) -> Checked {
-    has_direction(light.direction, "direction")
 }

@@ -26,6 +26,8 @@ mod emit;
 mod field;
 mod force;
 mod interaction;
+mod light;
+mod model;
 mod node;
 mod parent;
 mod particle_file;
@@ -48,7 +50,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use animate::KeyFinder;
 pub(crate) use animate::Track;
 pub use animate::{Animate, Keyframe, Wrap};
-pub(crate) use assets::{Assets, Code, Samples, Solid};
+pub(crate) use assets::{
+    Assets, Code, Environment, ModelSurface, Samples, SceneAssets, Sky, Solid,
+};
 use check::{ANY, Check, Checked, Limits, POSITIVE, at_most, require};
 pub use collider::*;
 pub use custom::Named;
@@ -57,6 +61,9 @@ pub use easing::Easing;
 pub use emit::*;
 pub use force::*;
 pub use interaction::*;
+pub use light::*;
+pub(crate) use model::AnimatedModel;
+pub use model::Model;
 use node::{Node, Value};
 pub(crate) use parent::Parents;
 pub use parent::{Parent, Report, Trigger};
@@ -100,8 +107,10 @@ pub struct Scene {
     pub camera: Camera,
     /// Post-processing, and the background.
     pub picture: Picture,
-    /// What lights spheres, meshes and colliders.
+    /// The sun, lamps, the environment, shadows and fog.
     pub light: Light,
+    /// Scenery and characters.
+    pub model: Vec<Model>,
     /// The frames that `emberglow test` compares with golden images (references).
     pub test: Option<Test>,
     /// The particle systems.
@@ -152,6 +161,7 @@ impl Default for Scene {
             camera: Camera::default(),
             picture: Picture::default(),
             light: Light::default(),
+            model: Vec::new(),
             test: None,
             system: Vec::new(),
             animate: Vec::new(),
@@ -316,6 +326,7 @@ impl Scene {
             ("camera", &self.camera, ANY),
             ("picture", &self.picture, ANY),
             ("light", &self.light, ANY),
+            ("model", &self.model, ANY),
             ("test", &self.test, ANY),
             ("system", &self.system, ANY),
             ("animate", &self.animate, ANY),
@@ -338,6 +349,7 @@ impl Scene {
         }
         system::nbody::rules(self)?;
         parent::rules(self)?;
+        model::rules(self)?;
         system::compact::rules(self)?;
         animate::rules(self)
     }

@@ -25,6 +25,8 @@ typed_tables! {
         Line(LineShape),
         /// The surface of a mesh.
         Mesh(MeshShape),
+        /// The surface of a `[[model]]` as it moves, with its colours.
+        Model(ModelShape),
         /// The pixels of an image in the xy plane, with their colours.
         Image(ImageShape),
         /// Plummer's star cluster, with its velocities, for `nbody`.
@@ -37,6 +39,14 @@ typed_tables! {
 table! {
     /// The position itself.
     pub struct PointShape {}
+
+    /// The surface of a `[[model]]` as it moves, with its colours. `inherit_velocity` passes its velocity on.
+    pub struct ModelShape {
+        /// The model's `name`.
+        name: String = String::new(),
+        /// Only the edge at which it dissolves.
+        edge: bool = false,
+    }
 
     /// A ball, or its surface.
     pub struct SphereShape {

@@ -19,6 +19,12 @@ table! {
         orthographic: Option<f32> = None => POSITIVE,
         /// The seconds that one turn around the target takes. 0 is off, and less turns the other way.
         turntable: f32 = 0.0,
+        /// Depth of field: the width of the lens, in world units. 0 keeps everything sharp.
+        aperture: f32 = 0.0 => NOT_NEGATIVE,
+        /// The distance that is in focus. The default is that of the target.
+        focus: Option<f32> = None => POSITIVE,
+        /// Motion blur: the share of a frame that the shutter is open for. 0 is off.
+        shutter: f32 = 0.0 => Limits(0.0, 4.0),
         /// A smooth path, in place of `position`.
         key: Vec<CameraKey> = Vec::new(),
     }
@@ -51,6 +57,8 @@ table! {
         tonemap: Tonemap = Tonemap::Filmic,
         /// The order in which transparent particles cover each other.
         sort: Sort = Sort::System,
+        /// Smooths edges and points, by drawing four samples for each pixel.
+        antialias: bool = false,
     }
 
     /// The frames that `emberglow test` compares with golden images (references).

@@ -8,6 +8,7 @@ mod history;
 mod instance_buffer;
 mod instances;
 mod memory;
+mod model_emitter;
 mod reorder;
 mod reports;
 mod snapshot;

@@ -52,7 +52,7 @@ impl Embedded {
             state.mirror();
         }
         let (picture, target) = (host.picture(&world.scene), host.host());
-        let view = View::new(host.viewpoint(), &world.scene.light, &picture, world.drawn_time());
+        let view = View::new(host.viewpoint(), world.light(), &picture, world.drawn_time());
         world.draw_view(&mut self.0, &view, Some(&target))?;
         self.0.present(Output::new(&picture, Destination::Host(&target)))
     }

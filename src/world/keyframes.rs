@@ -22,7 +22,7 @@ impl World {
     pub(super) fn pose_solids(&mut self) -> Result<()> {
         for (first_system, scene, assets) in self.simulation.take_changed_solids() {
             // An easing that overshoots may break a rule between two keys for a moment.
-            let Ok(assets) = scene.reload_assets(assets) else { continue };
+            let Ok(assets) = scene.reload_systems(assets) else { continue };
             self.resources.update_solids(self.interop.gl(), first_system, &assets)?;
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec3;
 
 use super::{Source, World};
-use crate::scene::Assets;
+use crate::scene::SceneAssets;
 use crate::{Result, Scene};
 
 /// The most seconds that one frame makes up for. After a longer gap the world just carries on.
@@ -100,7 +100,7 @@ impl World {
         self.update_with(scene, &scene.reload_assets(&self.source.assets)?.into())
     }
 
-    pub(crate) fn update_with(&mut self, scene: &Scene, assets: &Arc<[Assets]>) -> Result<bool> {
+    pub(crate) fn update_with(&mut self, scene: &Scene, assets: &Arc<SceneAssets>) -> Result<bool> {
         let timing = |scene: &Scene| (scene.dt, scene.substeps, scene.scale);
         if timing(scene) != timing(&self.scene) {
             return Ok(false);
@@ -112,6 +112,7 @@ impl World {
             self.scene = scene.clone();
             self.pose_view();
             self.resources.update(materials);
+            self.resources.set_scenery(self.interop.cl(), assets)?;
         }
         Ok(is_taken)
     }

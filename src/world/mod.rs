@@ -28,8 +28,8 @@ pub use snapshot::Snapshot;
 pub(crate) use snapshot_cache::{Seek, SnapshotCache};
 
 use crate::interop::Interop;
-use crate::render::{Host, Resources, Subject, View, ViewRenderer, Viewpoint};
-use crate::scene::{Assets, Track, suggest};
+use crate::render::{Host, Lens, Resources, Subject, View, ViewRenderer, Viewpoint};
+use crate::scene::{Assets, Light, SceneAssets, Track, suggest};
 use crate::sim::Simulation;
 use crate::{Camera, Error, Particle, Place, Result, Scene, cl};
 
@@ -60,6 +60,7 @@ pub struct World {
     /// What a camera with no position frames.
     bounds: (Vec3, Vec3),
     chosen_camera: Option<Camera>,
+    chosen_light: Option<Light>,
     /// Last, so that the context outlives what was made in it.
     interop: Interop,
 }
@@ -67,12 +68,12 @@ pub struct World {
 /// What a world was made or last updated from.
 struct Source {
     scene: Scene,
-    assets: Arc<[Assets]>,
+    assets: Arc<SceneAssets>,
     view_tracks: Vec<Track>,
 }
 
 impl Source {
-    fn new(scene: &Scene, assets: &Arc<[Assets]>) -> Rc<Self> {
+    fn new(scene: &Scene, assets: &Arc<SceneAssets>) -> Rc<Self> {
         let view_tracks = keyframes::view_tracks(scene);
         Rc::new(Self { scene: scene.clone(), assets: assets.clone(), view_tracks })
     }
@@ -94,11 +95,12 @@ impl Prepared {
         mut self,
         interop: &Interop,
         scene: &Scene,
-        assets: &Arc<[Assets]>,
+        assets: &Arc<SceneAssets>,
     ) -> Result<World> {
         let mut resources = Resources::default();
         let materials = resources.materials(interop.gl(), scene, assets)?;
         resources.add_effect(self.simulation.systems_of(0), materials)?;
+        resources.set_scenery(interop.cl(), assets)?;
         let mut world = World {
             id: WorldId::unique(),
             simulation: self.simulation,
@@ -110,6 +112,7 @@ impl Prepared {
             lag: 0.0,
             events: Vec::new(),
             chosen_camera: None,
+            chosen_light: None,
             interop: interop.clone(),
         };
         world.pose_view();
@@ -171,9 +174,44 @@ impl World {
 
     /// The camera now, for a picture `aspect` times as wide as it is high.
     pub fn camera(&self, aspect: f32) -> Camera {
-        self.chosen_camera.unwrap_or_else(|| {
-            Camera::of_scene(&self.scene.camera, self.bounds, self.drawn_time(), aspect)
-        })
+        self.camera_at(self.drawn_time(), aspect)
+    }
+
+    fn camera_at(&self, time: f64, aspect: f32) -> Camera {
+        self.chosen_camera
+            .unwrap_or_else(|| Camera::of_scene(&self.scene.camera, self.bounds, time, aspect))
+    }
+
+    /// The sun and the lamps now.
+    pub fn light(&self) -> &Light {
+        self.chosen_light.as_ref().unwrap_or(&self.scene.light)
+    }
+
+    /// Takes the light over, as a game or a host with lights of its own does, or with `None` gives it back to the scene.
+    /// It reads no file, so `environment` must stay the scene's.
+    ///
+    /// ```
+    /// # let gpu = emberglow::platform::Headless::new(&Default::default())?;
+    /// # let mut world = emberglow::World::new(gpu.interop(), &emberglow::Scene::default())?;
+    /// let mut lamp = emberglow::scene::PointLight::default();
+    /// lamp.position = [1.0, 2.0, 0.0];
+    /// let mut light = world.light().clone();
+    /// light.point.push(lamp);
+    /// world.set_light(Some(light))?;
+    /// # Ok::<(), emberglow::Error>(())
+    /// ```
+    pub fn set_light(&mut self, light: Option<Light>) -> Result<()> {
+        if let Some(light) = &light {
+            let wrong = |message| Error::misuse("World::set_light", message);
+            light.check_values().map_err(wrong)?;
+            if light.environment != self.scene.light.environment {
+                return Err(wrong(
+                    "`environment` differs from the scene's; change it with `World::update`".into(),
+                ));
+            }
+        }
+        self.chosen_light = light;
+        Ok(())
     }
 
     /// Takes the camera over, or with `None` gives it back to the scene.
@@ -207,8 +245,23 @@ impl World {
 
     /// Draws it through its own camera, at `size` pixels.
     pub(crate) fn draw(&mut self, renderer: &mut ViewRenderer, size: [u32; 2]) -> Result<()> {
-        let viewpoint = Viewpoint::of_camera(&self.camera(size[0] as f32 / size[1] as f32), size);
-        let view = View::new(viewpoint, &self.scene.light, &self.scene.picture, self.drawn_time());
+        let (keys, aspect) = (&self.scene.camera, size[0] as f32 / size[1] as f32);
+        let (camera, shutter) = (self.camera(aspect), f64::from(keys.shutter) * self.scene.dt);
+        let target_distance = camera.position.distance(camera.target);
+        let lens = Lens {
+            target_distance: Some(target_distance),
+            aperture: keys.aperture,
+            focus: keys.focus.unwrap_or(target_distance),
+            shutter_seconds: shutter as f32,
+            earlier_to_clip: self
+                .camera_at(self.drawn_time() - shutter, aspect)
+                .world_to_clip(aspect),
+            is_antialiased: self.scene.picture.antialias && renderer.can_antialias(size),
+        };
+        let viewpoint =
+            Viewpoint::of_camera(&camera, size.map(|side| side << u32::from(lens.is_antialiased)));
+        let view = View::new(viewpoint, self.light(), &self.scene.picture, self.drawn_time())
+            .with_lens(lens);
         self.draw_view(renderer, &view, None)
     }
 

@@ -24,6 +24,7 @@ mod games;
 mod gravity;
 mod keyframes;
 mod layouts;
+mod lighting;
 mod looks;
 mod manual;
 mod modules;

@@ -7,6 +7,7 @@
 
 // The header holds its first and last pixel in 16-bit halves, the start of its uniforms, and then its
 // material's switches under these bits and its `SHAPE_`.
+#define HAS_HOLES_BIT (1u << 26)
 #define BACK_FACE_BIT (1u << 27)
 #define SHAPE_SHIFT 28
 

@@ -11,6 +11,7 @@
 #include "shaders/particle/sprite.vert"
 #include "shaders/particle/strip.vert"
 #include "shaders/surface/mesh.vert"
+#include "shaders/surface/physical.glsl"
 #include "shaders/surface/solid.vert"
 #include "shaders/surface/sphere.vert"
 
@@ -20,6 +21,7 @@
 #define SPRITE_STREAK 2
 #define SPRITE_POSE 3
 #define SPRITE_DIMENSIONS 4
+#define SPRITE_LIGHT_DIRECTION 5
 
 // A mesh has a position and a normal for each vertex, and with a material its texture coordinates and colour too.
 // `ranks` has each primitive's place from the front, or is null.
@@ -38,6 +40,7 @@
         if (slot >= setup.batch_count) continue;                                                     \
         global const float4 *sprite = sprites + (size_t)(index / setup.per_sprite) * setup.sprite_stride; \
         global float4 *record = records + (size_t)slot * setup.stride;                               \
+        if (setup.keeps_velocity) record[setup.stride - 1] = sprites && !HAS_TRANSFORM ? -sprite[SPRITE_STREAK] : 0.0f; \
         tile_counts[slot] = make;                                                                    \
     }
 
@@ -51,7 +54,7 @@ typedef struct {
 // From clip space to (x w, y w, w, (1 - depth) w), with x and y in pixels. Depths crowd towards 1, so that keeps
 // more of their digits. It is linear, so it takes directions too.
 INLINE float4 to_screen(const Setup *setup, float4 clip) {
-    return (float4)((clip.xy + clip.w) * (0.5f * convert_float2(setup->size)), clip.w, 0.5f * (clip.w - clip.z));
+    return (float4)((clip.xy + clip.w) * (0.5f * convert_float2(setup->size)) + convert_float2(setup->corner) * clip.w, clip.w, 0.5f * (clip.w - clip.z));
 }
 
 INLINE Bounds with_point(Bounds bounds, float4 point) {
@@ -75,10 +78,14 @@ INLINE bool is_finite(float4 numbers) {
     return fabs(numbers.x + numbers.y + numbers.z + numbers.w) < INFINITY;
 }
 
+INLINE float2 first_pixel(const Setup *setup, Bounds bounds) {
+    return ceil(fmax(bounds.low - 0.501f, convert_float2(setup->corner)));
+}
+
 // Writes the header, and returns how many tiles hold the centres of the pixels within `bounds`.
 INLINE uint write_header(global float4 *record, const Setup *setup, Bounds bounds, uint flags) {
-    float2 first = ceil(fmax(bounds.low - 0.501f, 0.0f));
-    float2 last = floor(fmin(bounds.high - 0.499f, convert_float2(setup->size - 1)));
+    float2 first = first_pixel(setup, bounds);
+    float2 last = floor(fmin(bounds.high - 0.499f, convert_float2(setup->corner + setup->size - 1)));
     if (!(first.x <= last.x && first.y <= last.y)) return 0;
     Rectangle pixels = {convert_int2(first), convert_int2(last)}, tiles = tiles_under(pixels);
     uint4 corners = convert_uint4((int4)(pixels.first, pixels.last));
@@ -102,7 +109,7 @@ INLINE uint write_quad(SHADER_PARAMETERS, global float4 *record, const Setup *se
     uint tiles = write_header(record, setup, bounds, 0);
     if (tiles == 0) return 0;
 
-    float2 origin = ceil(fmax(bounds.low - 0.501f, 0.0f)) + 0.5f;
+    float2 origin = first_pixel(setup, bounds) + 0.5f;
     a.xy -= origin * a.z, b.xy -= origin * b.z, c.xy -= origin * c.z;
     float3 u = cross(b.xyz, c.xyz), v = cross(c.xyz, a.xyz), one = cross(a.xyz, b.xyz);
     float scale = 1.0f / dot(a.xyz, u);
@@ -128,7 +135,7 @@ INLINE uint write_triangle(global float4 *record, const Setup *setup, const floa
     float4 a = placed[0], b = placed[1], c = placed[2];
     if (!is_finite(a + b + c)) return 0;
     Bounds bounds = with_edge(with_edge(with_edge(NO_BOUNDS, a, b), b, c), c, a);
-    float2 origin = fmin(fmax(bounds.low, 0.0f), convert_float2(setup->size));
+    float2 origin = fmin(fmax(bounds.low, convert_float2(setup->corner)), convert_float2(setup->corner + setup->size));
     a.xy -= origin * a.z, b.xy -= origin * b.z, c.xy -= origin * c.z;
     float area = dot(a.xyz, cross(b.xyz, c.xyz));
     bool is_clockwise = area < 0.0f, is_back = is_clockwise != (setup->is_mirrored != 0);
@@ -193,6 +200,7 @@ INLINE uint make_billboard(SHADER_PARAMETERS, global float4 *record, const Setup
     record[4] = sprite[SPRITE_COLOR];
     record[5] = (float4)(billboard.extent, billboard.edge, billboard.faintness);
     record[6] = sprite[SPRITE_POSE];
+    if (HAS_LIGHT_DIRECTION) record[7] = sprite[SPRITE_LIGHT_DIRECTION];
     return write_quad(SHADER_ARGUMENTS, record, setup, billboard.centre, billboard.half_width * reach.x, billboard.half_height * reach.y);
 }
 
@@ -312,6 +320,35 @@ INLINE uint make_solid(SHADER_PARAMETERS, global float4 *record, const Setup *se
     return write_triangle(record, setup, corners, varyings, false);
 }
 
+// A model's triangle is three vertices of skinning.cl, and its material under two flags.
+#define TWO_SIDED_FLAG (1u << 31)
+#define CUT_OUT_FLAG (1u << 30)
+
+INLINE uint make_model(SHADER_PARAMETERS, global float4 *record, const Setup *setup, global const float4 *vertices, uint4 triangle) {
+    const bool is_mirrored = vertices[4 * (size_t)triangle.x + 3].w < 0.0f;
+    const uint indices[3] = {triangle.x, is_mirrored ? triangle.z : triangle.y, is_mirrored ? triangle.y : triangle.z};
+    float4 corners[3], varyings[3][3], velocity = 0.0f;
+#pragma unroll
+    for (int i = 0; i < 3; i++) {
+        global const float4 *vertex = vertices + 4 * (size_t)indices[i];
+        corners[i] = project(SHADER_ARGUMENTS, setup, vertex[0].xyz, 1.0f);
+        varyings[i][0] = vertex[2];
+        varyings[i][1] = vertex[0];
+        varyings[i][2] = vertex[1];
+        if (setup->keeps_velocity) velocity += vertex[3] * (1.0f / 3.0f);
+    }
+    const uint tiles = write_triangle(record, setup, corners, varyings, triangle.w & TWO_SIDED_FLAG);
+    if (tiles == 0) return 0;
+    if (triangle.w & CUT_OUT_FLAG || UNIFORM(model_dissolve) > 0.0f) ((global uint4 *)record)->w |= HAS_HOLES_BIT;
+    record[TRIANGLE_STATE] = triangle.w & ~(TWO_SIDED_FLAG | CUT_OUT_FLAG);
+    if (setup->keeps_velocity) record[setup->stride - 1] = velocity;
+    return tiles;
+}
+
+GROUP_KERNEL void set_up_models(SETUP_PARAMETERS) {
+    SET_UP(make_model(SHADER_ARGUMENTS, record, &setup, (global const float4 *)vertices, vload4(index, triangles)))
+}
+
 GROUP_KERNEL void set_up_capsules(SETUP_PARAMETERS) {
     SET_UP(make_capsule(SHADER_ARGUMENTS, record, &setup, sprite))
 }
@@ -352,10 +389,10 @@ GROUP_KERNEL void set_up_solids(SETUP_PARAMETERS) {
     SET_UP(make_solid(SHADER_ARGUMENTS, record, &setup, vertices, triangles + 3 * index))
 }
 
-// `depths` may be null.
+// Either may be null.
 GROUP_KERNEL void clear_framebuffer(uint pixels, global float4 *restrict colors, global float *restrict depths) {
     FOR_EACH(pixel, pixels) {
-        colors[pixel] = 0.0f;
+        if (colors) colors[pixel] = 0.0f;
         if (depths) depths[pixel] = 1.0f;
     }
 }

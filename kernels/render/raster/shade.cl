@@ -148,7 +148,7 @@ INLINE void shade_quad(SHADER_PARAMETERS, Merge merge, uint shape, const Head *h
         float2 dx = (along_x.xy - point * along_x.z) * (native_recip(over_w.z + way.x * along_x.z) * extent);
         float2 dy = (along_y.xy - point * along_y.z) * (native_recip(over_w.z + way.y * along_y.z) * extent);
         merge_sample(SHADER_ARGUMENTS, merge, pixel,
-                     billboard_sample(SHADER_ARGUMENTS, point * extent, dx, dy, numbers.z, record[6], record[4], numbers.w, depth));
+                     billboard_sample(SHADER_ARGUMENTS, point * extent, dx, dy, numbers.z, record[6], record[7].xyz, record[4], numbers.w, depth));
     }
 }
 

@@ -1,5 +1,6 @@
 // What the kernels that draw tiles share: their parameters, and how pixels are carried from one launch to the next.
 
+#include "generated/MaterialRow.h"
 #include "generated/TilePass.h"
 #include "kernels/render/raster/atlas.cl"
 #include "kernels/render/raster/primitive.cl"
@@ -14,16 +15,27 @@ typedef struct {
     float4 passed;
     // Of what is opaque.
     float depth;
+    // The record of the nearest primitive, for the G-buffer.
+    global const float4 *nearest;
 } Pixel;
+
+// The materials of models, and their textures.
+typedef struct {
+    global const MaterialRow *materials;
+    global const uint *texels;
+} PassInputs;
+#define PASS_INPUTS ((PassInputs){materials, texels})
 
 // `colors` and `depths` are the framebuffer. The two `kept_` buffers hold pixels from one launch to the next.
 #define TILE_PARAMETERS                                                                                                 \
     TilePass pass, global const float4 *restrict all_uniforms, Atlas atlas, Table atlas_cells,                          \
         global const float4 *restrict records, global const uint *restrict starts, global const uint *restrict owners,  \
         global float4 *restrict colors, global float *restrict depths, global float4 *restrict kept_colors,             \
-        global float4 *restrict kept_passed, global uint *restrict is_unfinished
+        global float4 *restrict kept_passed, global uint *restrict is_unfinished,                                      \
+        global uint4 *restrict surfaces, global const MaterialRow *restrict materials, global const uint *restrict texels
 #define TILE_ARGUMENTS \
-    pass, all_uniforms, atlas, atlas_cells, records, starts, owners, colors, depths, kept_colors, kept_passed, is_unfinished
+    pass, all_uniforms, atlas, atlas_cells, records, starts, owners, colors, depths, kept_colors, kept_passed, is_unfinished, \
+        surfaces, materials, texels
 
 // The part of a tile's list that this launch takes.
 typedef struct {
@@ -51,7 +63,7 @@ INLINE bool is_finished(const TilePass *pass, Merge merge, const Pixel *pixel) {
 }
 
 INLINE Pixel load_pixel(TILE_PARAMETERS, Merge merge, Stretch stretch, int index) {
-    if (merge == KEEP_NEAREST) return (Pixel){colors[index], (float4)(0.0f), depths[index]};
+    if (merge == KEEP_NEAREST) return (Pixel){surfaces || !colors ? (float4)(0.0f) : colors[index], (float4)(0.0f), depths[index]};
     if (stretch.resumes) return (Pixel){kept_colors[index], kept_passed[index], depths[index]};
     return (Pixel){(float4)(0.0f), (float4)(merge == BLEND ? 1.0f : 0.0f), depths[index]};
 }

@@ -65,7 +65,7 @@ pub(super) fn image_of(kind: Kind, path: PathBuf) -> Result<ColorImage> {
     };
     let mut scene = Scene::default();
     scene.system.push(System { draw, ..System::default() });
-    let material = scene.load_assets()?.remove(0).material;
+    let material = scene.load_assets()?[0].material.clone();
     let pixels = match (&material.texture, &material.mesh) {
         (Some(sheet), _) => first_frame(sheet),
         (_, Some(mesh)) => shaded(mesh),

@@ -13,6 +13,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 pub(crate) use self::distance::DistanceField;
 use super::input::{extension, file_error};
+use super::model::Model;
 use super::{AssetSource, Bitmap};
 use crate::Result;
 
@@ -71,6 +72,10 @@ pub(crate) struct MeshFile {
 }
 
 impl Mesh {
+    pub fn to_model(&self) -> Model {
+        Model::plain(&self.positions, &self.normals, &self.triangles)
+    }
+
     /// Gives a mesh with no texture coordinates those of a unit cube: each face is mapped from the nearest axis.
     pub fn mapped(self) -> Self {
         if self.attributes.iter().any(|it| it.uv != Vec2::ZERO) {
@@ -139,6 +144,15 @@ pub(crate) fn read_mesh_parts(
         ));
     }
     Ok(MeshFile { mesh, textures, warnings })
+}
+
+/// Reads a glTF or GLB file with its materials and animations, or the shape in an OBJ file. The warnings say what was left out.
+pub(crate) fn read_model(source: &AssetSource, path: &Path) -> Result<(Model, Vec<String>)> {
+    match extension(path).as_str() {
+        "gltf" | "glb" => gltf::model::read(source, path)
+            .map(|(model, warnings)| (model.with_dissolve_order(), warnings)),
+        _ => read_mesh(source, path).map(|(mesh, warnings)| (mesh.to_model(), warnings)),
+    }
 }
 
 /// A corner of a face.

@@ -12,7 +12,7 @@ fn joined([x, y]: [f32; 2], [z, w]: [f32; 2]) -> Uniform {
 }
 
 /// `layer_sizes` are those of the mask's and the noise's textures. Programs are shared, so what is off is set too.
-pub(super) fn add(draw: &Draw, layer_sizes: &[Option<[u32; 2]>; 2], uniforms: &mut Uniforms) {
+pub(super) fn add(draw: &Draw, layer_sizes: &[Option<[u32; 2]>; 3], uniforms: &mut Uniforms) {
     let plain = ParticleMaterial::default();
     let material = draw.material.as_ref().unwrap_or(&plain);
     let repeats = [0, 1].map(|axis| {
@@ -36,6 +36,7 @@ pub(super) fn add(draw: &Draw, layer_sizes: &[Option<[u32; 2]>; 2], uniforms: &m
             erosion.map_or(Vec4::ZERO, |it| it.edge_color.0.into()).truncate().into(),
         ),
         ("most_distortion", draw.distortion.unwrap_or(0.1).into()),
+        ("normal_texels", UVec2::from(layer_sizes[2].unwrap_or_default()).as_vec2().into()),
         ("has_ramp", material.ramp.is_some().into()),
         ("fresnel_power", material.fresnel.as_ref().map_or(0.0, |it| it.power).into()),
     ]);

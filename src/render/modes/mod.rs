@@ -2,6 +2,7 @@
 
 pub(super) mod distortion;
 pub(super) mod liquid;
+pub(super) mod models;
 pub(super) mod particles;
 pub(super) mod points;
 pub(super) mod smoke;

@@ -147,7 +147,7 @@ impl<'a> Particles<'a> {
     }
 
     /// The sprites of so many `slots` in `buffer`.
-    pub fn sprites(self, buffer: &'a Buffer<Vec4>, slots: usize) -> Sprites<'a> {
+    pub fn sprites<'b>(self, buffer: &'b Buffer<Vec4>, slots: usize) -> Sprites<'b> {
         let (stride, per_particle) =
             (self.material.stride / size_of::<Vec4>(), sprites_per_particle(self.system));
         Sprites {
@@ -167,6 +167,8 @@ impl<'a> Particles<'a> {
             uniforms: view.uniforms_and(&material.uniforms(system)),
             sprites: Some(sprites),
             mesh: material.mesh.as_deref(),
+            model: None,
+            viewport: None,
             textures: material.textures().map(|it| it.map(|it| &**it)),
         }
     }
@@ -210,8 +212,9 @@ impl<'a> Particles<'a> {
         uniforms.extend(parameters.iter().map(|(name, value)| (name.as_str(), *value)));
 
         let depth = pass.target.depth();
-        let sheets =
-            ["flipbook_sheet", "mask_image", "noise_image"].into_iter().zip(material.textures());
+        let sheets = ["flipbook_sheet", "mask_image", "noise_image", "normal_image"]
+            .into_iter()
+            .zip(material.textures());
         let sheets = sheets.filter_map(|(name, sheet)| Some((name, &sheet?.texture)));
         let behind = depth.filter(|_| material.reads_depth).map(|texture| ("scene_depth", texture));
         let textures = Vec::from_iter(sheets.chain(behind));

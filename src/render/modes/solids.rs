@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::PassContext;
 use crate::Result;
@@ -16,9 +16,16 @@ use crate::render::view::View;
 use crate::scene::{self, Path};
 use crate::sim::System;
 
+/// A rougher plane shows too little of the scene to be worth a second view.
+const ROUGHEST_MIRROR: f32 = 0.6;
+
 pub(in crate::render) struct Solid {
     mesh: Rc<DeviceMesh>,
     color: Vec3,
+    /// It is `None` for what is matte.
+    pub roughness: Option<f32>,
+    metallic: f32,
+    plane: Option<Vec4>,
     path: Option<Path>,
     /// Its index among its system's colliders.
     collider: usize,
@@ -26,7 +33,15 @@ pub(in crate::render) struct Solid {
 
 impl Solid {
     pub fn new(solid: &scene::Solid, mesh: Rc<DeviceMesh>) -> Self {
-        Self { mesh, color: rgb(solid.color), path: solid.path.clone(), collider: solid.collider }
+        Self {
+            mesh,
+            color: rgb(solid.color),
+            roughness: solid.roughness.or((solid.metallic > 0.0).then_some(0.4)),
+            metallic: solid.metallic,
+            plane: solid.plane,
+            path: solid.path.clone(),
+            collider: solid.collider,
+        }
     }
 
     /// `system` is the one whose collider it is.
@@ -50,13 +65,38 @@ impl Solid {
             uniforms: self.uniforms(view, system),
             sprites: None,
             mesh: Some(&self.mesh),
-            textures: [None; 3],
+            model: None,
+            viewport: None,
+            textures: [None; 4],
         }
     }
 
+    /// It bounds the world, and so casts no shadow.
+    pub fn is_plane(&self) -> bool {
+        self.plane.is_some()
+    }
+
+    /// Its plane, if it is one and is smooth enough to reflect.
+    pub fn mirror(&self, view: &View, system: &System) -> Option<Vec4> {
+        let plane =
+            self.plane.filter(|_| self.roughness.is_some_and(|it| it <= ROUGHEST_MIRROR))?;
+        Some(plane - Vec4::W * plane.truncate().dot(self.offset(view.time, system)))
+    }
+
+    fn offset(&self, time: f64, system: &System) -> Vec3 {
+        self.path.as_ref().map_or(Vec3::ZERO, |path| path.offset(time))
+            + system.collider_offset(self.collider)
+    }
+
     fn uniforms(&self, view: &View, system: &System) -> Vec<(&'static str, Uniform)> {
-        let offset = self.path.as_ref().map_or(Vec3::ZERO, |path| path.offset(view.time));
-        let offset = offset + system.collider_offset(self.collider);
-        view.uniforms_and(&[("solid_offset", offset.into()), ("solid_color", self.color.into())])
+        let (offset, shutter) = (self.offset(view.time, system), view.lens.shutter_seconds);
+        let moved = offset - self.offset(view.time - f64::from(shutter), system);
+        view.uniforms_and(&[
+            ("solid_offset", offset.into()),
+            ("solid_color", self.color.into()),
+            ("surface_roughness", self.roughness.unwrap_or(-1.0).into()),
+            ("surface_metallic", self.metallic.into()),
+            ("surface_velocity", (moved / shutter.max(1e-20)).into()),
+        ])
     }
 }

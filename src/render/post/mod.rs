@@ -1,5 +1,6 @@
 //! Post-processing: bloom, then exposure, tone mapping, the background and the encoding.
 
+pub(super) mod antialias;
 mod bloom;
 mod kernels;
 mod tone_map;

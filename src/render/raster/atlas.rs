@@ -81,12 +81,12 @@ impl Atlas {
         }
     }
 
-    /// For a draw's texture, mask and noise.
+    /// For a draw's texture and its layers.
     pub(super) fn uniforms(
         &self,
-        textures: [Option<&SheetTexture>; 3],
-    ) -> [(&'static str, Uniform); 4] {
-        let [sheet, mask, noise] = textures.map(|texture| {
+        textures: [Option<&SheetTexture>; 4],
+    ) -> [(&'static str, Uniform); 5] {
+        let [sheet, mask, noise, normals] = textures.map(|texture| {
             let found = self
                 .sheets
                 .iter()
@@ -98,6 +98,7 @@ impl Atlas {
             ("atlas_sheet", sheet),
             ("atlas_mask", mask),
             ("atlas_noise", noise),
+            ("atlas_normals", normals),
             ("atlas_width", width),
         ]
     }

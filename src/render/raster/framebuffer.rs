@@ -1,6 +1,6 @@
 //! What kernels draw to.
 
-use glam::Vec4;
+use glam::{UVec4, Vec4};
 
 use super::programs::SETUP;
 use crate::Result;
@@ -16,6 +16,8 @@ pub(in crate::render) struct Framebuffer {
     pub colors: Buffer<Vec4>,
     /// Of what is opaque, as a depth buffer of OpenGL's holds them.
     pub depths: Buffer<f32>,
+    /// The rest of the G-buffer, where lighting is deferred; see `kernels/render/lighting/surface.cl`.
+    pub surfaces: Option<Buffer<UVec4>>,
     /// The two halves of each `Pixel` of `kernels/render/raster/shade.cl`, between launches.
     pub kept: Option<[Buffer<Vec4>; 2]>,
 }
@@ -26,17 +28,32 @@ impl Framebuffer {
         Ok(Self {
             colors: Buffer::new(context, pixels)?,
             depths: Buffer::new(context, pixels)?,
+            surfaces: None,
             kept: None,
         })
     }
 
+    /// One for a shadow map.
+    pub fn of_depths(context: &cl::Context, pixels: usize) -> Result<Self> {
+        Ok(Self {
+            colors: Buffer::new(context, 1)?,
+            depths: Buffer::new(context, pixels)?,
+            surfaces: None,
+            kept: None,
+        })
+    }
+
+    pub(super) fn colors_if_any(&self) -> Option<&Buffer<Vec4>> {
+        (self.colors.len() == self.depths.len()).then_some(&self.colors)
+    }
+
     /// Makes it transparent black, and unless it `keeps_depth` as far away as can be.
     pub fn clear(&self, backend: &Backend, keeps_depth: bool) -> Result<()> {
-        let (pixels, depths) = (self.colors.len(), (!keeps_depth).then_some(&self.depths));
+        let (pixels, depths) = (self.depths.len(), (!keeps_depth).then_some(&self.depths));
         backend.for_each(
             &*backend.kernel(SETUP, "clear_framebuffer")?,
             pixels,
-            &[&(pixels as u32), &self.colors, &depths],
+            &[&(pixels as u32), &self.colors_if_any(), &depths],
         )
     }
 
@@ -60,7 +77,7 @@ impl Framebuffer {
         })
     }
 
-    pub(super) fn reserve_kept(&mut self) -> Result<()> {
+    pub fn reserve_kept(&mut self) -> Result<()> {
         if self.kept.is_none() {
             let buffer = || Buffer::new(self.colors.context(), self.colors.len());
             self.kept = Some([buffer()?, buffer()?]);

@@ -11,12 +11,13 @@ mod programs;
 pub(super) use atlas::Atlas;
 use binning::{Binner, Bins, Records};
 pub(super) use framebuffer::Framebuffer;
-use glam::Vec4;
-use programs::{SCREEN_QUADS, SETUP, Setup, ShapeKernels, TILES, TilePass};
+use glam::{UVec2, Vec4};
+use programs::{SCREEN_QUADS, SETUP, SURFACES, Setup, ShapeKernels, TILES, TilePass};
 
 use super::backend::{Backend, KernelSource};
 use super::depth_sort::{DepthSort, Member, checked_total};
-use super::material::{DeviceMesh, SheetTexture};
+use super::material::{DeviceMesh, MeshBuffers, SheetTexture};
+use super::model_materials::ModelMaterials;
 use super::sprites::Sprites;
 use super::uniforms::UniformTables;
 use super::view::View;
@@ -39,8 +40,12 @@ pub(super) struct TileDraw<'a> {
     /// With none, the mesh is drawn once.
     pub sprites: Option<Sprites<'a>>,
     pub mesh: Option<&'a DeviceMesh>,
-    /// The texture, the mask and the noise.
-    pub textures: [Option<&'a SheetTexture>; 3],
+    /// In place of a mesh.
+    pub model: Option<&'a MeshBuffers>,
+    /// Its corner and its size, if it is a part of the framebuffer.
+    pub viewport: Option<[UVec2; 2]>,
+    /// The texture, the mask, the noise and the normal map.
+    pub textures: [Option<&'a SheetTexture>; 4],
 }
 
 impl TileDraw<'_> {
@@ -50,6 +55,9 @@ impl TileDraw<'_> {
     }
 
     fn primitives(&self) -> usize {
+        if let Some(model) = self.model {
+            return model.triangles.len() / 4;
+        }
         Self::per_sprite(self.primitive, self.mesh)
             .saturating_mul(self.sprites.map_or(1, |it| it.drawn))
     }
@@ -64,6 +72,8 @@ fn has_materials(draws: &[TileDraw]) -> bool {
 pub(super) enum Merge {
     /// The nearest wins, and writes its depth.
     Opaque,
+    /// The same, for the G-buffer or for a framebuffer of depths alone.
+    Surfaces,
     /// Each draw covers those before it.
     Transparent,
     /// The nearer covers the farther, whichever draws they are of.
@@ -77,6 +87,7 @@ pub(super) struct RasterContext<'a> {
     pub backend: &'a Backend,
     pub view: &'a View,
     pub atlas: &'a Atlas,
+    pub model_materials: Option<&'a ModelMaterials>,
     pub depth_sort: &'a mut DepthSort,
     pub framebuffer: &'a mut Framebuffer,
     /// About the most light that one particle gives.
@@ -158,7 +169,8 @@ impl TileRasterizer {
             .draws
             .iter()
             .map(|it| ShapeKernels::of(it.primitive).record_len)
-            .fold(1, usize::max);
+            .fold(1, usize::max)
+            + usize::from(pass.keeps_velocity(context.view));
         let (most, mut resumes) = ((limits.records / stride).max(1), false);
         let ranks = self.ranks.get().filter(|_| pass.merge == Merge::TransparentByDepth);
         let is_unfinished = self.is_unfinished.reserve(cl, 1, 1)?;
@@ -209,6 +221,7 @@ fn are_screen_quads(draws: &[TileDraw]) -> bool {
 fn tile_kernel(atlas: &Atlas, merge: Merge, draws: &[TileDraw]) -> (KernelSource, &'static str) {
     let (sources, name) = match merge {
         _ if are_screen_quads(draws) => (SCREEN_QUADS, "draw_screen_quads"),
+        Merge::Surfaces => (SURFACES, "draw_surfaces"),
         Merge::Opaque => (TILES, "draw_opaque"),
         Merge::Transparent | Merge::TransparentByDepth => (TILES, "draw_transparent"),
         Merge::Liquid => (TILES, "draw_liquid"),
@@ -245,6 +258,10 @@ struct Batch<'a> {
 }
 
 impl Pass<'_> {
+    fn keeps_velocity(&self, view: &View) -> bool {
+        self.merge == Merge::Surfaces && view.lens.shutter_seconds > 0.0
+    }
+
     /// Writes the `records` of the primitives from `batch_start` on, counted from the front.
     fn set_up(
         &self,
@@ -262,8 +279,11 @@ impl Pass<'_> {
         for (draw, &uniforms) in self.draws.iter().zip(self.table_starts) {
             let own =
                 |number: usize| number.saturating_sub(first_number).min(draw.primitives()) as u32;
+            let [corner, size] = draw.viewport.unwrap_or([UVec2::ZERO, view.constants.size]);
             let setup = Setup {
-                size: view.constants.size.as_ivec2(),
+                corner: corner.as_ivec2(),
+                size: size.as_ivec2(),
+                keeps_velocity: self.keeps_velocity(view).into(),
                 is_mirrored: view.is_mirrored.into(),
                 total: self.total as u32,
                 first_number: first_number as u32,
@@ -281,7 +301,7 @@ impl Pass<'_> {
             first_number += draw.primitives();
             let (name, mesh) = (
                 ShapeKernels::of(draw.primitive).set_up,
-                draw.mesh.map(|it| it.upload(backend.cl())).transpose()?,
+                draw.mesh.map(|it| it.upload(backend.cl())).transpose()?.or(draw.model),
             );
             if setup.count > 0 || !backend.has_used(SETUP, name) {
                 let (vertices, triangles) =
@@ -304,9 +324,11 @@ impl Pass<'_> {
     }
 
     fn draw_tiles(&self, context: &mut RasterContext, batch: &Batch) -> Result<()> {
-        let RasterContext { backend, view, atlas, framebuffer, .. } = context;
+        let RasterContext { backend, view, atlas, framebuffer, model_materials, .. } = context;
         let most_taken = self.limits.per_tile;
-        if batch.continues || batch.longest > most_taken || self.merge == Merge::Liquid {
+        let is_carried_over =
+            self.merge.is_transparent() && (batch.continues || batch.longest > most_taken);
+        if is_carried_over || self.merge == Merge::Liquid {
             framebuffer.reserve_kept()?;
         }
         let (source, name) = tile_kernel(atlas, self.merge, self.draws);
@@ -338,11 +360,14 @@ impl Pass<'_> {
                 batch.records.buffer,
                 batch.bins.starts,
                 batch.bins.owners,
-                &framebuffer.colors,
+                &framebuffer.colors_if_any(),
                 &framebuffer.depths,
                 &kept_colors,
                 &kept_passed,
                 batch.is_unfinished,
+                &framebuffer.surfaces.as_ref().filter(|_| self.merge == Merge::Surfaces),
+                &model_materials.map(|it| &it.rows),
+                &model_materials.map(|it| &it.texels),
             ];
             backend.cl().queue().run(&kernel, work, &args[..])?;
             // A driver may otherwise submit several launches as one, which a watchdog times as one.

@@ -4,11 +4,16 @@ use glam::{IVec2, Vec3};
 
 use crate::compile::{Primitive, ShaderVariant, Variant};
 use crate::render::backend::KernelSource;
+use crate::render::model_materials::MaterialRow;
 
 crate::structure! {
     /// One draw's part in a batch of primitives.
     pub(super) struct Setup {
+        /// The viewport.
+        pub corner: IVec2,
         pub size: IVec2,
+        /// Whether a record ends with its velocity.
+        pub keeps_velocity: u32,
         pub is_mirrored: u32,
         /// The primitives of all draws, which are numbered from the back, and the number of this draw's first.
         pub total: u32,
@@ -53,9 +58,9 @@ pub(super) struct ShapeKernels {
     pub record_len: usize,
 }
 
-const PRIMITIVES: [Primitive; 10] = {
+const PRIMITIVES: [Primitive; 11] = {
     use Primitive::*;
-    [Point, Capsule, Billboard, ScreenQuad, Sphere, Strip, Gaussian, Mesh, Decal, Solid]
+    [Point, Capsule, Billboard, ScreenQuad, Sphere, Strip, Gaussian, Mesh, Decal, Solid, Model]
 };
 
 impl ShapeKernels {
@@ -70,6 +75,7 @@ impl ShapeKernels {
             Primitive::Gaussian => ("SHAPE_GAUSSIAN", "set_up_gaussians", 4),
             Primitive::Mesh => ("SHAPE_MESH", "set_up_meshes", 14),
             Primitive::Decal => ("SHAPE_DECAL", "set_up_decals", 8),
+            Primitive::Model => ("SHAPE_MODEL", "set_up_models", 14),
             Primitive::Solid => ("SHAPE_SOLID", "set_up_solids", 14),
         };
         Self { macro_name, set_up, record_len }
@@ -104,6 +110,8 @@ macro_rules! tile_program {
 
 pub(super) const TILES: TileProgram =
     tile_program!("the tile rasteriser", "kernels/render/raster/tiles.cl");
+pub(super) const SURFACES: TileProgram =
+    tile_program!("the rasteriser of surfaces", "kernels/render/raster/surfaces.cl");
 pub(super) const SCREEN_QUADS: TileProgram =
     tile_program!("the rasteriser of screen quads", "kernels/render/raster/screen_quads.cl");
 
@@ -117,6 +125,9 @@ fn tiles_variant(file: &'static str, atlas_is_image: bool, has_materials: bool) 
     for primitive in PRIMITIVES {
         variant.define(ShapeKernels::of(primitive).macro_name, primitive as u32);
     }
-    variant.declare([TilePass::layout()]);
+    if file.ends_with("surfaces.cl") {
+        variant.define("DEFERS_LIGHTING", true);
+    }
+    variant.declare([TilePass::layout(), MaterialRow::layout()]);
     variant
 }

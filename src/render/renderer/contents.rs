@@ -4,7 +4,8 @@ use super::{FrameState, ViewRenderer};
 use crate::compile::DrawPass;
 use crate::interop::Rasterizer;
 use crate::render::depth_sort::MOST_ITEMS;
-use crate::render::frame::{Contents, Drawn};
+use crate::render::frame::{Contents, Drawn, LightingContents};
+use crate::render::resources::Resources;
 use crate::scene::{Blend, Sort};
 
 /// Words in the names of GPUs that have little or no hardware for rasterising.
@@ -29,9 +30,11 @@ impl ViewRenderer {
         let transparent =
             || materials().filter(|it| it.blend != Blend::Opaque && !is_apart(it.mode.pass));
         // Effects with no instance are left out, once the passes have been compiled.
-        let distorts = materials().zip(&frame.systems).any(|(material, system)| {
-            material.mode.pass == DrawPass::Distortion && !(system.is_idle() && self.has_distorted)
-        });
+        let distorts = !frame.is_reflection()
+            && materials().zip(&frame.systems).any(|(material, system)| {
+                material.mode.pass == DrawPass::Distortion
+                    && !(system.is_idle() && self.has_distorted)
+            });
         let sorts_by_depth = frame.view.sort == Sort::Depth;
         let mut contents = Contents {
             smoke_grids: frame.smoke.len(),
@@ -41,6 +44,13 @@ impl ViewRenderer {
                 && transparent().count() > 1
                 && transparent().any(|it| it.blend != Blend::Additive),
             dims_behind_smoke: sorts_by_depth && !frame.smoke.is_empty(),
+            lighting: is_physical(frame).then_some(LightingContents {
+                is_first: frame.is_reflection() || frame.mirror.is_none(),
+                is_reflection: frame.is_reflection(),
+                has_fog: frame.view.light.fog.is_some(),
+                blurs: frame.view.lens.blurs(),
+            }),
+            is_antialiased: frame.view.lens.is_antialiased,
             has_solids: frame.resources.has_solids(),
             distorts,
             has_host_depth,
@@ -54,6 +64,10 @@ impl ViewRenderer {
             && !contents.dims_behind_smoke;
         for (system, material) in materials().enumerate() {
             let (mode, blend) = (material.mode, material.blend);
+            if frame.is_reflection() && (material.has_fragment || mode.pass == DrawPass::Distortion)
+            {
+                continue;
+            }
             if mode.pass == DrawPass::Points && splats {
                 contents
                     .splatted
@@ -65,12 +79,21 @@ impl ViewRenderer {
                     blend,
                     order: mode.order,
                     blends_in_srgb: mode.blends_in_srgb && !sorts_by_depth,
+                    is_lit: frame.systems[system].keys().draw.is_lit_as_sprite(),
                     is_on_gl: true,
                 });
             }
         }
 
-        contents.uses_tiles = self.wants_tiles(frame, &contents) && can_use_tiles(frame, &contents);
+        let is_lit = contents.lighting.is_some();
+        let has_work = is_lit || contents.is_antialiased || has_work_for_tiles(frame, &contents);
+        let wants_tiles =
+            self.wants_tiles(frame, &contents) && has_work && can_use_tiles(frame, &contents);
+        contents.uses_tiles = wants_tiles || is_lit;
+        if frame.is_reflection() {
+            contents.drawn.iter_mut().for_each(|drawn| drawn.is_on_gl = false);
+            return contents;
+        }
         let mut is_above_gl = false;
         let needs_gl = has_host_depth || materials().any(|material| material.has_fragment);
         for drawn in contents.drawn.iter_mut().filter(|_| contents.uses_tiles) {
@@ -80,6 +103,7 @@ impl ViewRenderer {
                 && !contents.merges_by_depth;
             drawn.is_on_gl = frame.particles(drawn.system).material.has_fragment
                 || is_above_gl && tints
+                || !wants_tiles && drawn.blend != Blend::Opaque && drawn.pass != DrawPass::Decals
                 || needs_gl && drawn.pass == DrawPass::Distortion;
             is_above_gl |= drawn.is_on_gl;
         }
@@ -94,23 +118,38 @@ impl ViewRenderer {
                 let gl = self.backend.gl();
                 let most =
                     contents.drawn.iter().map(|it| frame.particles(it.system).most_primitives());
-                (contents.merges_by_depth || gl.is_software() || is_data_centre_gpu(gl.renderer()))
+                (contents.merges_by_depth
+                    || contents.lighting.is_some()
+                    || gl.is_software()
+                    || is_data_centre_gpu(gl.renderer()))
                     && most.fold(0, usize::saturating_add) <= MOST_ITEMS
             }
         }
     }
 }
 
+/// Whether anything asks for physical lighting. A scene in which nothing does draws as it always has.
+fn is_physical(frame: &FrameState) -> bool {
+    let Resources { systems, models, .. } = &*frame.resources;
+    frame.view.light.is_physical()
+        || frame.view.lens.blurs()
+        || !models.is_empty()
+        || systems.iter().flat_map(|system| &system.solids).any(|solid| solid.roughness.is_some())
+        || frame.systems.iter().any(|system| system.keys().draw.is_physical())
+}
+
+fn has_work_for_tiles(frame: &FrameState, contents: &Contents) -> bool {
+    let has_fragment = |drawn: &Drawn| frame.particles(drawn.system).material.has_fragment;
+    contents.has_solids || contents.smoke_grids > 0 || !contents.drawn.iter().all(has_fragment)
+}
+
 /// A user's shader runs after the one acquire, so kernels can neither be hidden by it nor take turns with it.
 fn can_use_tiles(frame: &FrameState, contents: &Contents) -> bool {
     let has_fragment = |drawn: &Drawn| frame.particles(drawn.system).material.has_fragment;
-    let has_work =
-        contents.has_solids || contents.smoke_grids > 0 || !contents.drawn.iter().all(has_fragment);
-    has_work
-        && !contents
-            .drawn
-            .iter()
-            .any(|it| has_fragment(it) && (it.blend == Blend::Opaque || contents.merges_by_depth))
+    !contents
+        .drawn
+        .iter()
+        .any(|it| has_fragment(it) && (it.blend == Blend::Opaque || contents.merges_by_depth))
 }
 
 fn is_data_centre_gpu(renderer: &str) -> bool {

@@ -38,7 +38,7 @@ pub(super) struct Lent<'a> {
 
 impl<'a> Lent<'a> {
     /// Where a system's sprites go: to OpenGL, or else to `scratch`.
-    fn sprites(
+    pub fn sprites(
         &self,
         system: usize,
         scratch: &'a [ScratchBuffer<Vec4>],
@@ -118,6 +118,8 @@ impl KernelContext<'_> {
                     made(lent.host_linear_depth)?,
                 )
             }
+
+            KernelPass::Lighting(pass) => self.light(pass, frame, lent),
 
             KernelPass::LoadDistances => {
                 let (image, distances) = (
@@ -204,8 +206,8 @@ impl KernelContext<'_> {
         systems: &[usize],
     ) -> Result<()> {
         let KernelScratch { sprites, slots, tiles, limits, .. } = self.scratch;
-        let Resources { systems: resources, depth_sort, atlas, .. } = frame.resources;
-        let mut draws = Vec::new();
+        let Resources { systems: resources, depth_sort, atlas, models, .. } = frame.resources;
+        let mut draws = Vec::from_iter(models.tile_draws(frame.view, false).filter(|_| has_solids));
         for (system, own) in frame.systems.iter().zip(resources.iter()).filter(|_| has_solids) {
             draws.extend(own.solids.iter().map(|solid| solid.tile_draw(frame.view, system)));
         }
@@ -234,12 +236,13 @@ impl KernelContext<'_> {
                 )
             }
             Merge::TransparentByDepth => vec![(draws.len(), systems.iter().all(suits))],
-            Merge::Opaque | Merge::Liquid => vec![(draws.len(), false)],
+            Merge::Opaque | Merge::Surfaces | Merge::Liquid => vec![(draws.len(), false)],
         };
         let mut context = RasterContext {
             backend: self.backend,
             view: frame.view,
             atlas: made(atlas.as_ref())?,
+            model_materials: models.materials.as_ref(),
             depth_sort,
             framebuffer: made(self.framebuffer.as_deref_mut())?,
             brightest: frame.systems.iter().map(|system| brightest(system)).fold(0.0, f32::max),

@@ -9,7 +9,7 @@ use crate::interop::Access;
 use crate::render::frame::OutputPass;
 use crate::render::modes::distortion::Distortion;
 use crate::render::output::{Destination, Encoding, Output, host};
-use crate::render::post::{BloomChain, Bloomed, KernelPost, ToneTable, tone_map};
+use crate::render::post::{BloomChain, Bloomed, KernelPost, ToneTable, antialias, tone_map};
 use crate::render::targets::Targets;
 use crate::render::textures::{HdrTarget, RenderTexture, get_or_make, made};
 
@@ -18,6 +18,8 @@ impl ViewRenderer {
         let Self { backend, tones, .. } = self;
         let Targets {
             size,
+            spacing,
+            antialiased,
             images,
             accumulator,
             framebuffer,
@@ -29,14 +31,24 @@ impl ViewRenderer {
             ..
         } = made(self.targets.last_mut())?;
         let (interop, gl, picture) = (&backend.interop, backend.gl(), output.picture);
-        let output_size = size.map(|side| side / output.samples);
+        let shown_size = size.map(|side| side / *spacing);
+        let output_size = shown_size.map(|side| side / output.samples);
         let copy = || RenderTexture::new(gl, output_size, Format::Rgba16F);
         match pass {
             OutputPass::PostProcessInKernels => {
-                let post = get_or_make(kernel_post, || KernelPost::new(backend, *size))?;
+                let post = get_or_make(kernel_post, || KernelPost::new(backend, shown_size))?;
                 let encoding = made(output.destination.encoding())?;
                 if let Some(framebuffer) = framebuffer {
-                    post.run_on_colors(backend, &framebuffer.colors, picture, encoding)?;
+                    let colors = match spacing {
+                        1 => &framebuffer.colors,
+                        _ => antialias::in_kernels(
+                            backend,
+                            &framebuffer.colors,
+                            shown_size,
+                            antialiased,
+                        )?,
+                    };
+                    post.run_on_colors(backend, colors, picture, encoding)?;
                 } else {
                     let tones = get_or_make(tones, || ToneTable::new(backend))?;
                     post.run_on_points(
@@ -49,7 +61,7 @@ impl ViewRenderer {
                 }
                 // The device works on all that while the hand-over is arranged.
                 interop.cl().queue().flush()?;
-                let texture = || interop.texture_2d(*size, Format::Rgba8, Access::Write);
+                let texture = || interop.texture_2d(shown_size, Format::Rgba8, Access::Write);
                 let texture = get_or_make(&mut images.kernel_output, texture)?;
                 interop.acquire(texture, |_, image| post.copy_to(image))
             }
@@ -77,6 +89,11 @@ impl ViewRenderer {
                     interop.acquire(texture, |_, image| made(accumulator.as_ref())?.resolve(image))
                 }
             },
+            OutputPass::Antialias(source) => {
+                let target = || RenderTexture::new(gl, shown_size, Format::Rgba32F);
+                let surface = get_or_make(&mut images.antialiased, target)?.surface();
+                antialias::in_shaders(backend, images.get(source)?, surface)
+            }
             OutputPass::Downsample(source) => {
                 let target = || RenderTexture::new(gl, output_size, Format::Rgba32F);
                 let surface = get_or_make(&mut images.downsampled, target)?.surface();

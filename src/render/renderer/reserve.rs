@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{FrameState, PendingSpan, ViewRenderer};
 use crate::Result;
-use crate::cl::DeviceKind;
+use crate::cl::{Buffer, DeviceKind};
 use crate::compile::DrawPass;
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, Interop, SharedTexture};
@@ -16,6 +16,7 @@ use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
 use crate::render::raster::{Atlas, Framebuffer};
 use crate::render::targets::Image;
 use crate::render::textures::{HdrTarget, RenderTexture, SharedDepth, get_or_make, made};
+use crate::scene::Blend;
 
 /// Up to this many primitives, a GPU goes through a system's whole capacity sooner than it could report its count.
 const MOST_UNCOUNTED: usize = 1 << 18;
@@ -55,7 +56,10 @@ impl ViewRenderer {
                 (Box::new(system.span_later()?), system.storage().capacity as usize);
             let stays_full = system.keys().emit.lifetime.is_none()
                 && last_slots.get(index).is_some_and(|it| it.count == capacity && !it.are_culled);
-            let culler = frame.resources.systems[index].vertices.culler.as_ref();
+            // What is out of view may still cast a shadow into it.
+            let casts = frame.view.light.shadows
+                && frame.particles(index).material.blend != Blend::Additive;
+            let culler = frame.resources.systems[index].vertices.culler.as_ref().filter(|_| !casts);
             if stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED {
                 slots[index].count = capacity;
                 frame.pending_spans.push((index, span));
@@ -92,12 +96,17 @@ impl ViewRenderer {
                 .iter()
                 .find(|drawn| drawn.system == index)
                 .map(|drawn| drawn.is_on_gl);
-            vertices.take_if(|buffer| is_on_gl != Some(true) || buffer.len() < used);
+            // A reflection is drawn in kernels alone, and the view after it may not be.
+            if !frame.is_reflection() {
+                vertices.take_if(|buffer| is_on_gl != Some(true) || buffer.len() < used);
+            }
             if is_on_gl == Some(false) {
                 sprites.reserve(backend.cl(), used, most)?;
                 continue;
             }
-            *sprites = Default::default();
+            if frame.mirror.is_none() {
+                *sprites = Default::default();
+            }
             if is_on_gl == Some(true) {
                 let buffer =
                     || backend.interop.buffer((used * 4).max(1 << 18).min(most), Access::Write);
@@ -133,6 +142,11 @@ impl ViewRenderer {
         keep_if(contents.uses_tiles, &mut targets.framebuffer, || {
             Framebuffer::new(interop.cl(), size)
         })?;
+        if let Some(Framebuffer { surfaces, depths, .. }) = &mut targets.framebuffer {
+            keep_if(contents.lighting.is_some(), surfaces, || {
+                Buffer::new(interop.cl(), depths.len())
+            })?;
+        }
         let depth = || interop.texture_2d(size, Format::R32F, Access::Write);
         keep_if(has(ScenePass::ImportDepth), &mut targets.framebuffer_depth, depth)?;
         // These are kept while an effect that distorts has no instance.

@@ -44,6 +44,11 @@ impl Track {
         Self { path, keyframes, width, wrap: animate.wrap }
     }
 
+    /// The index of the model that its key is in.
+    pub fn model(&self) -> Option<usize> {
+        self.path.get(1).filter(|_| self.path[0] == "model")?.parse().ok()
+    }
+
     /// The index of the system whose key it is.
     pub fn system(&self) -> Option<usize> {
         self.path.get(1).filter(|_| self.path[0] == "system")?.parse().ok()
@@ -86,6 +91,11 @@ impl Track {
     /// The same in its system alone.
     pub fn apply_to_system(&self, system: &mut System, time: f64) {
         set(system, &self.path[2..], &self.usable_at(time)[..self.width], None);
+    }
+
+    /// The same in its model alone.
+    pub(in crate::scene) fn apply_to_model(&self, model: &mut dyn Field, time: f64) {
+        set(model, &self.path[2..], &self.usable_at(time)[..self.width], None);
     }
 
     fn usable_at(&self, time: f64) -> [f64; 4] {

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::AssetLoader;
-use crate::files::{self, AssetSource, Bitmap, Mesh, PointCloud};
-use crate::scene::{Mode, Shape};
+use crate::files::{self, AssetSource, Bitmap, Mesh, PointCloud, SurfacePoint};
+use crate::scene::{AnimatedModel, Mode, Shape};
 use crate::{Error, Place, Result};
 
 #[derive(Default)]
@@ -13,6 +13,27 @@ pub(crate) struct EmissionAssets {
     pub cloud: Option<PointCloud>,
     pub mesh: Option<Mesh>,
     pub image: Option<Bitmap>,
+}
+
+/// So many places on a model are chosen for births.
+const SURFACE_POINTS: usize = 1 << 17;
+
+/// A model that particles are born on.
+#[derive(Clone)]
+pub(crate) struct ModelSurface {
+    pub model: AnimatedModel,
+    pub points: Arc<Vec<SurfacePoint>>,
+}
+
+impl ModelSurface {
+    pub(super) fn load(loader: &AssetLoader) -> Result<Option<Self>> {
+        let Some(Shape::Model(shape)) = &loader.system.emit.shape else { return Ok(None) };
+        let Some(index) = loader.scene.model_named(&shape.name) else { return Ok(None) };
+        let model = loader.model(index)?;
+        let points = loader
+            .cached(Arc::as_ptr(&model.file), || Ok(model.file.surface_points(SURFACE_POINTS)))?;
+        Ok(Some(Self { model, points }))
+    }
 }
 
 impl EmissionAssets {

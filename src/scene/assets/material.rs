@@ -17,8 +17,8 @@ pub(crate) struct MaterialAssets {
     pub texture: Option<Arc<SpriteSheet>>,
     /// The columns and rows of the texture's frames.
     pub grid: [u32; 2],
-    /// The mask and the noise.
-    pub layers: [Option<Arc<SpriteSheet>>; 2],
+    /// The mask, the noise and the normal map.
+    pub layers: [Option<Arc<SpriteSheet>>; 3],
     /// Centred, and with a longest side of 1; or generated geometry with a radius of 1.
     pub mesh: Option<Arc<Mesh>>,
     pub fragment: Option<Code>,
@@ -50,7 +50,8 @@ impl MaterialAssets {
             return Err(Error::input(place, message));
         }
         let texture = texture.or(own_texture);
-        let mut layers = [None, None];
+        let normals = |file| load_texture(loader, "draw.normal_map", file, TexelEncoding::Linear);
+        let mut layers = [None, None, draw.normal_map.as_deref().map(normals).transpose()?];
         for (slot, (key, layer)) in
             layers.iter_mut().zip(draw.material.iter().flat_map(|it| it.layers()))
         {

@@ -47,6 +47,14 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
         decal_rules(draw)?;
     }
     strip_rules(draw)?;
+    let can_be_lit = matches!(mode, Mode::Sprites | Mode::Mesh) || draw.is_strip();
+    require(can_be_lit || draw.lit.is_none(), "lit", for_sprites)?;
+    let problem = "needs sprites with `lit = true`";
+    require(draw.normal_map.is_none() || draw.has_light_direction(), "normal_map", problem)?;
+    let is_solid = matches!(mode, Mode::Spheres | Mode::Mesh) && blend == Blend::Opaque;
+    let problem = "needs opaque spheres or an opaque mesh; use `gloss`";
+    require(is_solid || draw.roughness.is_none(), "roughness", problem)?;
+    require(is_solid || draw.metallic == 0.0, "metallic", problem)?;
     mesh_rules(draw)?;
     transform_rules(draw)?;
     let problem = "turns a sprite along its velocity; remove it or `facing`";
@@ -93,7 +101,6 @@ fn mesh_rules(draw: &Draw) -> Checked {
         ("geometry", draw.geometry.is_some()),
         ("mesh_colors", draw.mesh_colors),
         ("two_sided", draw.two_sided.is_some()),
-        ("lit", draw.lit.is_some()),
     ] {
         require(is_mesh || !is_given, key, "needs `mode = \"mesh\"`")?;
     }

@@ -13,6 +13,7 @@ use super::events::{EventList, ParentOutput, PoseExport, SubEmitter};
 use super::history::History;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::Instances;
+use super::model_emitter;
 use super::reorder::Reorderer;
 use super::reports::Reporter;
 use super::snapshot::State;
@@ -35,6 +36,9 @@ pub(crate) struct System {
     /// Whether it is of an effect that has no instance, and so no particle.
     pub(super) is_idle: bool,
     spawner: Spawner,
+    surface: Option<scene::ModelSurface>,
+    /// What its count has been multiplied by.
+    scale: f64,
     history: Option<History>,
     pose_export: Option<PoseExport>,
     reorderer: Option<Reorderer>,
@@ -76,6 +80,8 @@ impl System {
             reporters: keys.report.iter().map(reporter).collect::<Result<_>>()?,
             is_idle: instances.is_some(),
             spawner: Spawner::new(parameters.schedule.clone(), program, instances)?,
+            surface: parameters.surface.clone(),
+            scale: parameters.scale,
             history: structure.history.map(history).transpose()?,
             settings: parameters.settings,
             compiled_forces: parameters.settings.forces,
@@ -113,6 +119,7 @@ impl System {
         self.compiled_forces = parameters.settings.forces;
         self.keys = keys;
         self.spawner.schedule = parameters.schedule;
+        self.surface = parameters.surface;
         self.can_overflow |= parameters.can_overflow;
         self.storage.set_settings(&self.settings)
     }
@@ -124,6 +131,11 @@ impl System {
     /// The keys that the system runs with.
     pub fn keys(&self) -> &scene::System {
         &self.keys
+    }
+
+    /// What its count has been multiplied by.
+    pub fn scale(&self) -> f64 {
+        self.scale
     }
 
     /// It has the kernels for drawing too.
@@ -187,6 +199,10 @@ impl System {
         let instants @ [start, _, end] = self.spawner.schedule.instants_of(StepSpan::of(step));
         if let Some(path) = &self.keys.emit.path {
             self.settings.emitter.travel = instants.map(|time| path.offset(time));
+        }
+        if let Some(surface) = &self.surface {
+            let pose = model_emitter::pose(surface, self.keys.emit.shape.as_ref(), [start, end]);
+            self.storage.write_tables(self.settings.emitter.joints as usize, &pose)?;
         }
         let scene::Target { position, path } = &self.keys.target;
         let on_path =

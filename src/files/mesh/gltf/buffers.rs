@@ -44,27 +44,28 @@ impl<'a> Buffers<'a> {
         let buffer = item(self.buffers, index, "buffer")?;
         let bytes = match (self.loaded[index.0].take(), &buffer.uri) {
             (Some(bytes), _) => bytes,
-            (None, Some(uri)) => self.fetch(uri)?.into(),
+            (None, Some(uri)) => self.fetch(uri, "buffer")?.into(),
             (None, None) => return Err(damaged(&format!("buffer {} has no data", index.0))),
         };
         Ok(self.loaded[index.0].insert(bytes))
     }
 
-    pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+    /// Errors call it `what`.
+    pub fn fetch(&mut self, uri: &str, what: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let encoded = data.split_once(";base64,").map(|(_, encoded)| encoded);
             let decoded =
                 encoded.and_then(|text| base64::prelude::BASE64_STANDARD.decode(text).ok());
-            return decoded.ok_or_else(|| damaged("a buffer is not base64"));
+            return decoded.ok_or_else(|| damaged(&format!("a {what} is not base64")));
         }
         if uri.contains("://") {
-            return Err(
-                "a buffer is a web address; put its file beside this one, or use .glb".into()
-            );
+            return Err(format!(
+                "a {what} is a web address; put its file beside this one, or use .glb"
+            ));
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         let bytes = self.source.read_bytes(&self.folder.join(&*name), self.bytes_left);
-        let bytes = bytes.map_err(|error| format!("its buffer is needed too: {error}"))?;
+        let bytes = bytes.map_err(|error| format!("its {what} is needed too: {error}"))?;
         self.bytes_left -= bytes.len() as u64;
         Ok(bytes)
     }

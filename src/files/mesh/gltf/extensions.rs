@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::document::{Document, Extensions};
 use crate::files::input::quoted;
 
-const SUPPORTED: [&str; 3] =
+pub(super) const SUPPORTED: [&str; 3] =
     ["EXT_mesh_gpu_instancing", "KHR_mesh_quantization", "KHR_node_visibility"];
 const DRACO: &str = "KHR_draco_mesh_compression";
 /// Unless the file requires these, it holds the same geometry uncompressed as well.

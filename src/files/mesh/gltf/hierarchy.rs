@@ -11,12 +11,14 @@ pub(super) struct NodeHierarchy {
     transforms: Vec<Option<Mat4>>,
     /// The visible nodes of the scene, each before its children.
     pub shown: Vec<Integer>,
+    /// Each node that a root leads to, after its parent and with it.
+    pub parents: Vec<(Integer, Option<Integer>)>,
 }
 
 /// A node that waits for its turn, and what it inherits.
 struct Visit {
     node: Integer,
-    parent: Mat4,
+    parent: Option<Integer>,
     is_shown: bool,
 }
 
@@ -28,7 +30,8 @@ impl NodeHierarchy {
             None => document.scenes.iter().find(|scene| !scene.nodes.is_empty()),
         };
         let nodes = &document.nodes;
-        let mut hierarchy = Self { transforms: vec![None; nodes.len()], shown: Vec::new() };
+        let mut hierarchy =
+            Self { transforms: vec![None; nodes.len()], shown: Vec::new(), parents: Vec::new() };
         for &root in scene.iter().flat_map(|scene| &scene.nodes) {
             hierarchy.add_tree(nodes, root, true)?;
         }
@@ -47,20 +50,22 @@ impl NodeHierarchy {
 
     /// Outside the scene, a node that is missing or already placed does no harm.
     fn add_tree(&mut self, nodes: &[Node], root: Integer, is_in_scene: bool) -> Result<(), String> {
-        let mut pending = vec![Visit { node: root, parent: Mat4::IDENTITY, is_shown: is_in_scene }];
+        let mut pending = vec![Visit { node: root, parent: None, is_shown: is_in_scene }];
         while let Some(Visit { node: index, parent, is_shown }) = pending.pop() {
             if !is_in_scene && self.transforms.get(index.0) != Some(&None) {
                 continue;
             }
             let node = item(nodes, index, "node")?;
-            let transform = parent * local_transform(node);
+            let transform = parent.and_then(|it| self.transforms[it.0]).unwrap_or_default()
+                * local_transform(node);
             if self.transforms[index.0].replace(transform).is_some() {
                 return Err(not_a_tree(index));
             }
+            self.parents.push((index, parent));
             let is_shown = is_shown && is_visible(node);
             self.shown.extend(is_shown.then_some(index));
             let children = node.children.iter().flatten().rev();
-            pending.extend(children.map(|&node| Visit { node, parent: transform, is_shown }));
+            pending.extend(children.map(|&node| Visit { node, parent: Some(index), is_shown }));
         }
         Ok(())
     }

@@ -49,9 +49,27 @@ struct Texture {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Image {
+pub(super) struct Image {
     uri: Option<String>,
     buffer_view: Option<Integer>,
+}
+
+impl Image {
+    pub fn decode(
+        images: &[Self],
+        index: usize,
+        accessors: &mut Accessors,
+    ) -> Result<Bitmap, String> {
+        let bytes = match item(images, Integer(index), "image")? {
+            Self { buffer_view: Some(view), .. } => {
+                let view = item(&accessors.document.buffer_views, *view, "buffer view")?;
+                accessors.buffers.view(view)?.to_vec()
+            }
+            Self { uri: Some(uri), .. } => accessors.buffers.fetch(uri, "texture")?,
+            Self { .. } => return Err(damaged(&format!("image {index} has no data"))),
+        };
+        decode_image(Path::new(&format!("image {index}")), &bytes).map_err(|it| it.to_string())
+    }
 }
 
 pub(super) struct Materials {
@@ -117,17 +135,7 @@ impl Materials {
         if self.used.iter().all(Option::is_none) {
             return Ok(Vec::new());
         }
-        let mut decode = |index: usize| {
-            let bytes = match item(&self.definitions.images, Integer(index), "image")? {
-                Image { buffer_view: Some(view), .. } => {
-                    let view = item(&accessors.document.buffer_views, *view, "buffer view")?;
-                    accessors.buffers.view(view)?.to_vec()
-                }
-                Image { uri: Some(uri), .. } => accessors.buffers.fetch(uri)?,
-                Image { .. } => return Err(damaged(&format!("image {index} has no data"))),
-            };
-            decode_image(Path::new(&format!("image {index}")), &bytes).map_err(|it| it.to_string())
-        };
+        let mut decode = |index| Image::decode(&self.definitions.images, index, accessors);
         self.used.iter().map(|image| image.map(&mut decode).transpose()).collect()
     }
 
@@ -155,7 +163,7 @@ impl Materials {
 }
 
 /// The accessor of the attribute `name`, which must have `count` elements, and whether each has three numbers.
-fn accessor_of(
+pub(super) fn accessor_of(
     accessors: &Accessors,
     primitive: &Primitive,
     name: &str,

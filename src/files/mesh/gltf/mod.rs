@@ -9,6 +9,7 @@ mod hierarchy;
 mod instancing;
 mod limits;
 mod materials;
+pub(super) mod model;
 mod placement;
 mod primitive;
 mod skin;
@@ -19,7 +20,7 @@ use glam::{Mat4, Vec2};
 
 use self::accessors::Accessors;
 use self::buffers::Buffers;
-use self::document::Document;
+use self::document::{Document, damaged};
 use self::hierarchy::NodeHierarchy;
 use self::instancing::InstanceTransforms;
 use self::materials::Materials;
@@ -32,17 +33,27 @@ use crate::files::input::file_error;
 use crate::{Error, Place, Result};
 
 pub(super) fn read(source: &AssetSource, path: &Path, parts: MeshParts) -> Result<Faces> {
+    open(source, path, |json, accessors| {
+        let materials = Materials::new(json, parts).map_err(|why| damaged(&why.to_string()))?;
+        read_scene(accessors, materials)
+    })
+}
+
+/// Gives `read` the file's JSON and its arrays, and blames the file for what that finds wrong.
+fn open<T>(
+    source: &AssetSource,
+    path: &Path,
+    read: impl FnOnce(&str, &mut Accessors) -> Result<T, String>,
+) -> Result<T> {
     let bytes = source.read_bytes(path, MAX_FILE_BYTES)?;
     let (json, binary) = glb::split(&bytes).map_err(|why| file_error(path, why))?;
     let json = encoding_rs::UTF_8.decode(json).0;
-    let not_gltf = |cause: serde_json::Error| {
+    let document: Document = serde_json::from_str(&json).map_err(|cause| {
         let why = format!("this is not glTF 2.0 ({cause}); export it again");
         Error::input(Place::line(path, cause.line().max(1)), why)
-    };
-    let document: Document = serde_json::from_str(&json).map_err(not_gltf)?;
-    let materials = Materials::new(&json, parts).map_err(not_gltf)?;
+    })?;
     let buffers = Buffers::new(&document.buffers, source, path, binary);
-    read_scene(&mut Accessors { document: &document, buffers }, materials)
+    read(&json, &mut Accessors { document: &document, buffers })
         .map_err(|why| file_error(path, why))
 }
 

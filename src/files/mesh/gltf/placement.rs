@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 
-use super::document::{Attributes, Document, Mesh, Skin, item};
+use super::document::{Attributes, Document, Integer, Mesh, Skin, item};
 use super::hierarchy::NodeHierarchy;
 
 static NOT_INSTANCED: Attributes = Attributes::new();
@@ -10,6 +10,7 @@ static NOT_INSTANCED: Attributes = Attributes::new();
 /// One use of a mesh.
 pub(super) struct Placement<'a> {
     pub mesh: &'a Mesh,
+    pub node: Option<Integer>,
     /// The node's. It does not apply to a skinned primitive, which its joints place.
     pub transform: Mat4,
     pub morph_weights: &'a [f32],
@@ -31,6 +32,7 @@ impl<'a> Placement<'a> {
             let instancing = node.extensions.as_ref().and_then(|it| it.instancing.as_ref());
             placements.push(Self {
                 mesh: alone.mesh,
+                node: Some(index),
                 transform: hierarchy.transform(index)?,
                 morph_weights: node.weights.as_deref().unwrap_or(alone.morph_weights),
                 skin: node.skin.map(|skin| item(&document.skins, skin, "skin")).transpose()?,
@@ -44,6 +46,7 @@ impl<'a> Placement<'a> {
         let morph_weights = mesh.weights.as_deref().unwrap_or_default();
         Self {
             mesh,
+            node: None,
             transform: Mat4::IDENTITY,
             morph_weights,
             skin: None,

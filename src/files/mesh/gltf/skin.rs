@@ -14,17 +14,20 @@ pub(super) fn joint_matrices(
     skin: &Skin,
     hierarchy: &NodeHierarchy,
 ) -> Result<Vec<Mat4>, String> {
-    let inverse_binds = match skin.inverse_bind_matrices {
-        Some(index) => accessors.floats(index)?,
-        None => vec![Mat4::IDENTITY.to_cols_array(); skin.joints.len()],
+    let matrix = |(&joint, inverse_bind): (_, Mat4)| Ok(hierarchy.transform(joint)? * inverse_bind);
+    skin.joints.iter().zip(inverse_binds(accessors, skin)?).map(matrix).collect()
+}
+
+/// For each joint at least, the matrix from the mesh's space to its own.
+pub(super) fn inverse_binds(accessors: &mut Accessors, skin: &Skin) -> Result<Vec<Mat4>, String> {
+    let matrices = match skin.inverse_bind_matrices {
+        Some(index) => accessors.floats(index)?.iter().map(Mat4::from_cols_array).collect(),
+        None => vec![Mat4::IDENTITY; skin.joints.len()],
     };
-    if inverse_binds.len() < skin.joints.len() {
+    if matrices.len() < skin.joints.len() {
         return Err(damaged("a skin has more joints than inverse bind matrices"));
     }
-    let matrix = |(&joint, inverse_bind)| {
-        Ok(hierarchy.transform(joint)? * Mat4::from_cols_array(inverse_bind))
-    };
-    skin.joints.iter().zip(&inverse_binds).map(matrix).collect()
+    Ok(matrices)
 }
 
 /// The accessors of the joints and of the weights, for each set of four influences on a vertex.
@@ -61,12 +64,16 @@ impl Influences {
         Ok((!sets.is_empty()).then_some(Self(sets)))
     }
 
+    /// A vertex's joints, each with its weight.
+    pub fn of(&self, vertex: usize) -> impl Iterator<Item = (u32, f32)> {
+        self.0.iter().flat_map(move |set| zip(set.joints[vertex], set.weights[vertex]))
+    }
+
     /// The matrix that takes a vertex to the world.
     pub fn blend(&self, vertex: usize, joint_matrices: &[Mat4]) -> Result<Mat4, String> {
         let matrix = |joint: u32| item(joint_matrices, Integer(joint as usize), "joint").copied();
-        let influences = self.0.iter().flat_map(|set| zip(set.joints[vertex], set.weights[vertex]));
         let (mut sum, mut total) = (Mat4::ZERO, 0.0);
-        for (joint, weight) in influences.filter(|(_, weight)| *weight != 0.0) {
+        for (joint, weight) in self.of(vertex).filter(|(_, weight)| *weight != 0.0) {
             sum += matrix(joint)? * weight;
             total += weight;
         }

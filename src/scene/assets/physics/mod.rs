@@ -5,7 +5,7 @@ mod solids;
 use std::path::Path as FilePath;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::AssetLoader;
 use crate::files::{self, AssetSource, DistanceField, Grid, Mesh};
@@ -45,6 +45,10 @@ pub(crate) struct Solid {
     /// In world space, before the path's offset. Only its front faces are drawn.
     pub mesh: Arc<Mesh>,
     pub color: Color,
+    pub roughness: Option<f32>,
+    pub metallic: f32,
+    /// Its normal, and minus its distance along that, if it is a plane.
+    pub plane: Option<Vec4>,
     pub path: Option<Path>,
 }
 
@@ -63,6 +67,9 @@ impl PhysicsAssets {
                     collider: index,
                     mesh,
                     color,
+                    roughness: keys.roughness,
+                    metallic: keys.metallic,
+                    plane: plane_of(collider),
                     path: keys.path.cloned(),
                 });
             }
@@ -70,6 +77,12 @@ impl PhysicsAssets {
         }
         Ok(assets)
     }
+}
+
+fn plane_of(collider: &Collider) -> Option<Vec4> {
+    let Collider::Plane(plane) = collider else { return None };
+    let normal = Vec3::from(plane.normal).normalize();
+    Some(normal.extend(-normal.dot(plane.point.into())))
 }
 
 /// A mesh file, as it is scaled and turned.
