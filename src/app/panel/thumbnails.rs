@@ -1,4 +1,6 @@
-//! Small images of the built-in scenes. Drawing them here would compile every kernel there is.
+//! Small images of the built-in scenes and effects, which `scripts/thumbnails` renders.
+//!
+//! Drawing them here would compile every kernel there is.
 
 use std::collections::HashMap;
 
@@ -16,6 +18,9 @@ macro_rules! thumbnails {
 const FILES: &[(&str, &[u8])] = thumbnails!(
     "campfire" "collision" "dam" "dissolve" "explosion" "fireworks" "fountain" "galaxy"
     "murmuration" "plume" "portal" "rain" "snow" "tap"
+    "blast" "ground_rune" "healing_aura" "impact" "laser" "level_up" "lightning" "magic_missile"
+    "muzzle_flash" "pickup" "shield" "shockwave" "sword_slash" "teleport" "thruster" "toon_smoke"
+    "tornado"
 );
 
 #[derive(Default)]

@@ -74,7 +74,9 @@ pub(in crate::app::panel) fn parts(
         for (at, collider) in entries(&system["collider"]) {
             finder.add(&format!("{key}.collider.{at}"), "", collider, COLLIDER, None);
         }
-        finder.add_all(&format!("{key}.interaction"), &system["interaction"], FORCE);
+        for table in ["interaction", "target"] {
+            finder.add_all(&format!("{key}.{table}"), &system[table], FORCE);
+        }
     }
     if selected.is_none() {
         let above = projection.camera.target + (up * 0.3 - right * 0.3) * finder.span;

@@ -64,7 +64,7 @@ fn a_handle_that_is_dragged_to_a_point_puts_its_key_there() {
 #[test]
 fn each_part_of_each_built_in_scene_has_finite_lines_and_keys_that_exist() {
     let projection = projection(Camera::new(Vec3::Z * 5.0, Vec3::ZERO));
-    for (name, _) in Scene::built_ins() {
+    for (name, _) in Scene::built_ins().chain(Scene::built_in_effects()) {
         let scene = json!(Scene::built_in(name).unwrap());
         for system in (0..scene["system"].as_array().unwrap().len()).map(Some).chain([None]) {
             for part in parts(&scene, system, &projection) {
