@@ -166,7 +166,10 @@ fn fitting_length(scene: &Scene) -> f64 {
         let emit = &system.emit;
         let flows = emit.rate > 0.0 || emit.per_distance > 0.0;
         let flow = if flows { emit.duration.unwrap_or(f64::INFINITY) } else { 0.0 };
-        let bursts = emit.bursts.iter().map(|it| it.every.map_or(it.time, |_| f64::INFINITY));
+        let bursts = emit.bursts.iter().map(|it| {
+            let repeats = it.times.map_or(f64::INFINITY, |times| f64::from(times) - 1.0);
+            it.time + it.every.map_or(0.0, |every| every * repeats)
+        });
         emit.delay + emit.repeat.map_or(bursts.fold(flow, f64::max), |_| f64::INFINITY)
     });
     let last_birth = last_births.fold(0.0, f64::max);

@@ -61,3 +61,14 @@ fn a_paused_frame_is_that_of_a_fresh_run_after_any_seek_or_edit() {
     while playhead.advance(session, Some(0.05)).unwrap() {}
     assert_eq!(session.world.frame(), 30);
 }
+
+#[test]
+fn the_timeline_fits_bursts_that_end() {
+    let length = |burst: &str| {
+        let emit = format!("emit = {{ lifetime = 1, bursts = [{{ count = 1, {burst} }}] }}");
+        fitting_length(&Scene::parse(&format!("version = 1\n[[system]]\n{emit}")).unwrap())
+    };
+    assert_eq!(length("time = 0.5"), 2.0);
+    assert_eq!(length("time = 0.5, every = 1, times = 3"), 4.0);
+    assert_eq!(length("every = 1"), USUAL_LENGTH);
+}
