@@ -59,6 +59,7 @@ impl Preview {
                 (picture.exposure, picture.bloom) = (1.0, 0.0);
                 scene.light =
                     Light { color: Color::BLACK, ambient: Color::WHITE, ..Light::default() };
+                scene.model.iter_mut().for_each(|model| model.color = Color::BLACK);
                 scene.system.iter_mut().for_each(show_overdraw);
             }
         }
@@ -74,7 +75,9 @@ impl Preview {
         let is_hidden = |index: &str| index.parse().is_ok_and(|index: usize| !shown[index]);
         match Vec::from_iter(path.iter().map(String::as_str))[..] {
             ["picture", "background", ..] => self.backdrop != Backdrop::Scene,
-            ["picture" | "light", ..] | ["system", _, "collider", _, "color", ..] => is_overdraw,
+            ["picture" | "light", ..]
+            | ["model", _, "color", ..]
+            | ["system", _, "collider", _, "color", ..] => is_overdraw,
             ["system", index, "draw", "size"] => is_hidden(index),
             ["system", index, "interaction", "opacity" | "intensity"] => {
                 is_overdraw || is_hidden(index)
@@ -94,6 +97,9 @@ fn is_of_color(key: &str) -> bool {
         "fade_in",
         "soft",
         "distortion",
+        "light",
+        "roughness",
+        "metallic",
         "flipbook",
         "material",
         "trail",
@@ -128,6 +134,11 @@ fn show_overdraw(system: &mut System) {
         flipbook: plain.flipbook,
         fragment: None,
         distortion: None,
+        lit: None,
+        normal_map: None,
+        roughness: None,
+        metallic: 0.0,
+        light: None,
         material: None,
         mesh_colors: false,
         ..before

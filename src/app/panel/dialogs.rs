@@ -82,7 +82,7 @@ impl Dialog {
 
 /// The schema's `description` of a key says which files it takes, and lists any `builtin:` names.
 fn asset_files(folder: &Path, description: &str) -> FileDialog {
-    let text = description.to_lowercase();
+    let text = description.to_lowercase().replace("an image", "a png");
     let is_named = |word: &str| words(&text).any(|it| it == word);
     let kinds: [(&[_], _); 7] = [
         (&["png", "jpg", "jpeg"], Some(Kind::Texture)),
@@ -98,11 +98,7 @@ fn asset_files(folder: &Path, description: &str) -> FileDialog {
     // Where a key takes more than one kind, every file is listed.
     let found = named.next().filter(|_| named.next().is_none());
     let (extensions, preview) = found.unwrap_or_default();
-    let files = FileDialog::to_read(folder, extensions);
-    match preview {
-        Some(kind) => files.with_previews(kind, built_in_names(&text)),
-        None => files,
-    }
+    FileDialog::to_read(folder, extensions).with_built_ins(built_in_names(&text), preview)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -114,7 +110,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn built_in_names(description: &str) -> Vec<String> {
     let names = description.split("`builtin:").skip(1).flat_map(|rest| {
         let list = match rest.strip_prefix("` and") {
-            Some(list) => list.split('.').next(),
+            Some(list) => list.split('.').next().and_then(|list| list.rsplit("such as").next()),
             None => rest.split('`').next(),
         };
         words(list.unwrap_or("")).filter(|word| *word != "or")
@@ -347,6 +343,7 @@ mod tests {
         for (table, key, kind) in [
             ("Draw", "texture", Kind::Texture),
             ("Draw", "mesh", Kind::Mesh),
+            ("Model", "file", Kind::Mesh),
             ("TextureLayer", "texture", Kind::Texture),
         ] {
             let description =

@@ -57,8 +57,9 @@ impl FileDialog {
         Self { is_for_writing: true, name, ..Self::to_read(folder, &[extension]) }
     }
 
-    pub fn with_previews(self, kind: Kind, built_ins: Vec<String>) -> Self {
-        Self { preview: Some((kind, Previews::default())), built_ins, ..self }
+    /// Also offers these `builtin:` names, and shows what is of a `kind` that has previews.
+    pub fn with_built_ins(self, built_ins: Vec<String>, kind: Option<Kind>) -> Self {
+        Self { preview: kind.map(|kind| (kind, Previews::default())), built_ins, ..self }
     }
 
     fn enter(&mut self, folder: &Path) {
@@ -172,17 +173,22 @@ impl FileDialog {
 
     /// These return whether the choice was confirmed.
     fn show_built_ins(&mut self, ui: &mut Ui) -> bool {
-        let Some((kind, previews)) = self.preview.as_mut().filter(|_| !self.built_ins.is_empty())
-        else {
+        if self.built_ins.is_empty() {
             return false;
-        };
+        }
         let tiles = ui.horizontal_wrapped(|ui| {
             let mut is_confirmed = false;
             for name in &self.built_ins {
-                let (rect, tile) = ui.allocate_exact_size(vec2(TILE, TILE), Sense::CLICK);
-                previews.paint(ui, rect, *kind, Path::new(name));
+                let tile = match &mut self.preview {
+                    Some((kind, previews)) => {
+                        let tile = ui.allocate_response(vec2(TILE, TILE), Sense::CLICK);
+                        previews.paint(ui, tile.rect, *kind, Path::new(name));
+                        tile
+                    }
+                    None => ui.button(name.trim_start_matches("builtin:")),
+                };
                 if *name == self.name || tile.hovered() {
-                    ui.painter().rect_stroke(rect, 4, (1.5, ACCENT), egui::StrokeKind::Inside);
+                    ui.painter().rect_stroke(tile.rect, 4, (1.5, ACCENT), egui::StrokeKind::Inside);
                 }
                 if tile.clicked() {
                     is_confirmed = *name == self.name;

@@ -25,7 +25,7 @@ const USUAL: [(&str, &str); 7] = [
     ("", "camera picture light"),
     ("camera", "position target fov"),
     ("picture", "background exposure bloom"),
-    ("light", "*"),
+    ("light", "direction color ambient shadows environment"),
     ("system", "name"),
     ("emit", "shape position rate burst lifetime direction spread speed"),
     (
@@ -127,7 +127,7 @@ impl<'a> SchemaWalker<'a> {
         let (mut given, rest): (Vec<_>, Vec<_>) =
             properties.filter(|(key, _)| !is_left_out(key)).partition(|(key, schema)| {
                 let path = self.keys.iter().chain([*key]).cloned().collect::<Vec<_>>().join(".");
-                let is_usual = usual.split(' ').any(|it| it == "*" || it == *key);
+                let is_usual = usual.split(' ').any(|it| it == *key);
                 MAIN.contains(&key.as_str())
                     || (self.scope != Scope::All && (is_usual || is_list_of_tables(schema)))
                     || kind.is_some()
@@ -387,7 +387,8 @@ impl<'a> SchemaWalker<'a> {
     /// Half a name means nothing, so text counts once the typing is over.
     fn text(&mut self, ui: &mut Ui, schema: &Value, before: &str) {
         let description = schema["description"].as_str().unwrap_or("");
-        if description.contains(" file")
+        let mut words = description.split([' ', ',', '.']);
+        if words.any(|word| word == "file" || word == "image")
             && ui.button(" … ").on_hover_text("Choose a file").clicked()
         {
             let (key, description) = (self.keys.join("."), description.into());

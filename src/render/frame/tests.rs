@@ -4,7 +4,15 @@ use ScenePass::*;
 use super::*;
 
 fn drawn(system: usize, pass: DrawPass, blend: Blend, is_on_gl: bool) -> Drawn {
-    Drawn { system, pass, blend, order: DrawOrder::Any, blends_in_srgb: false, is_on_gl }
+    Drawn {
+        system,
+        pass,
+        blend,
+        order: DrawOrder::Any,
+        blends_in_srgb: false,
+        is_lit: false,
+        is_on_gl,
+    }
 }
 
 fn fill(system: usize) -> KernelPass {

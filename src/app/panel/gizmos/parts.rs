@@ -95,7 +95,9 @@ fn entries(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
     list.as_array().into_iter().flatten().enumerate()
 }
 
+/// One number, which may be a list's only one.
 fn number(value: &Value) -> Option<f32> {
+    let value = if let Some([only]) = value.as_array().map(Vec::as_slice) { only } else { value };
     value.as_f64().map(|number| number as f32)
 }
 
