@@ -223,7 +223,8 @@ impl Panel {
                 session.set_camera(Some(camera));
             }
         }
-        if session.draft.system.is_empty() {
+        let draft = &session.draft;
+        if draft.system.is_empty() && draft.model.is_empty() && draft.light.point.is_empty() {
             welcome(ui, ground.rect, actions);
         }
     }
