@@ -1,4 +1,4 @@
-//! The scenes and the effects that are part of the program.
+//! The scenes, the effects and the models that are part of the program.
 
 macro_rules! files {
     ($folder:literal: $($name:literal),+ $(,)?) => {
@@ -9,7 +9,19 @@ macro_rules! files {
 /// Each scene's name and text. The text's first line is a comment that describes it.
 pub(super) const SCENES: &[(&str, &str)] = &files!["scenes":
     "galaxy", "collision", "fountain", "dissolve", "fireworks", "campfire", "rain", "snow",
-    "explosion", "portal", "murmuration", "dam", "tap", "plume",
+    "explosion", "portal", "murmuration", "dam", "tap", "plume", "runner", "blossom",
+];
+
+macro_rules! models {
+    ($($name:literal),+ $(,)?) => {
+        [$(($name, include_bytes!(concat!("../../assets/models/", $name, ".glb")) as &[u8])),+]
+    };
+}
+
+/// Each model's name and file, which `scripts/models/make` writes.
+pub(super) static MODELS: &[(&str, &[u8])] = &models![
+    "firepit", "clearing", "desert", "winter", "meadow", "shore", "paving", "street", "skyline",
+    "gate", "runner",
 ];
 
 /// The same for the library of effects, which are made to be loaded into a game's world.

@@ -18,7 +18,7 @@ table! {
     pub struct Model {
         /// What `--set`, keyframes and emitters call it.
         name: Option<String> = None,
-        /// A .glb, .gltf or .obj file, or `builtin:` and a name such as cube, sphere, rock or torus.
+        /// A .glb, .gltf or .obj file, or `builtin:` and cube, sphere, rock, torus, runner, or the scenery of a built-in scene.
         file: PathBuf = "builtin:cube".into(),
         /// Where its origin is.
         position: [f32; 3] = [0.0; 3],

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileLoader, Generated};
-use crate::files::{self, AssetSource, Mesh, Model, Panorama};
-use crate::scene::{AnimatedModel, suggest};
+use super::{BUILT_IN, FileLoader, GENERATED_MESHES, Generated};
+use crate::files::{self, AssetSource, Panorama};
+use crate::scene::{AnimatedModel, built_in, suggest};
 use crate::{Error, Result};
 
 /// The light from all around.
@@ -33,13 +33,6 @@ const SKIES: Generated<Environment> = &[
     ("studio", || Environment::Sky(Sky::Studio)),
 ];
 
-const MODELS: Generated<Model> = &[
-    ("cube", || Mesh::cube().to_model()),
-    ("sphere", || Mesh::sphere().to_model()),
-    ("rock", || Mesh::rock().to_model()),
-    ("torus", || Mesh::torus().to_model()),
-];
-
 impl FileLoader<'_> {
     pub(super) fn environment(&self) -> Result<Option<Environment>> {
         let read = |source: &AssetSource, path: &Path| {
@@ -51,14 +44,32 @@ impl FileLoader<'_> {
     }
 
     pub(super) fn model(&self, index: usize) -> Result<AnimatedModel> {
-        let keys = &self.scene.model[index];
+        let (keys, key) = (&self.scene.model[index], format!("model.{index}.file"));
         let read = |source: &AssetSource, path: &Path| {
             let (model, warnings) = files::read_model(source, path)?;
             self.warn_of_file(path, &warnings);
             Ok(model)
         };
         let file = self.cached(&keys.file, || {
-            self.read_at(&format!("model.{index}.file"), &keys.file, MODELS, read)
+            let name = keys.file.to_str().and_then(|text| text.strip_prefix(BUILT_IN));
+            if let Some((_, mesh)) = GENERATED_MESHES.iter().find(|(known, _)| Some(*known) == name)
+            {
+                return Ok(mesh().to_model());
+            }
+            let Some(name) = name else { return self.read_at(&key, &keys.file, &[], read) };
+            let Some((_, bytes)) = built_in::MODELS.iter().find(|(known, _)| *known == name) else {
+                let names = GENERATED_MESHES
+                    .iter()
+                    .map(|it| it.0)
+                    .chain(built_in::MODELS.iter().map(|it| it.0));
+                let message =
+                    format!("`{name}` is not built in; {}", suggest(name, &Vec::from_iter(names)));
+                return Err(Error::input(self.scene.place(&key), message));
+            };
+            let (mut source, path) =
+                (AssetSource::default(), Path::new(name).with_extension("glb"));
+            source.insert(&path, bytes);
+            read(&source, &path)
         })?;
         let names = Vec::from_iter(file.skeleton.clips.iter().map(|clip| clip.name.as_str()));
         if let Some(name) = keys.animation.as_deref().filter(|name| !names.contains(name)) {
