@@ -91,7 +91,7 @@ impl Primitive {
         let Draw { size_over_life, fade_in, color_by_speed, speed_range, rotation, .. } =
             draw.clone();
         let Draw { spin, spin_over_life, texture, flipbook, aspect, soft, .. } = draw.clone();
-        let Draw { lit, light, casts_shadows, .. } = draw.clone();
+        let Draw { lit, light, casts_shadows, sort, .. } = draw.clone();
         let honoured = Draw {
             lit,
             light,
@@ -113,6 +113,7 @@ impl Primitive {
             flipbook,
             aspect,
             soft,
+            sort,
             ..Draw::default()
         };
         let blends =
@@ -134,6 +135,7 @@ impl DrawMode {
             },
             primitive: Primitive::Capsule,
             order: match draw.blending() {
+                _ if !draw.sort => DrawOrder::Any,
                 Blend::Additive | Blend::Subtract | Blend::Distort | Blend::Opaque => {
                     DrawOrder::Any
                 }

@@ -206,7 +206,7 @@ impl Material {
             ("surface_metallic", draw.metallic.into()),
             // Distortion fades over this little, in place of a depth test.
             ("soft_distance", if draw.soft > 0.0 { draw.soft } else { 1e-9 }.into()),
-            ("is_two_sided", draw.is_two_sided().into()),
+            ("is_two_sided", (draw.is_two_sided() && !draw.draws_back_first()).into()),
             ("has_fixed_side", draw.has_fixed_side().into()),
         ];
         if draw.has_material() {

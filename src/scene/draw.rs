@@ -26,6 +26,8 @@ table! {
         mode: Mode = Mode::Sprites,
         /// How they combine with what is behind them. The default is additive, opaque for spheres and meshes, or alpha for Gaussians and decals.
         blend: Option<Blend> = None,
+        /// Sorts particles that cover each other by depth. Without it the newer cover the older, which is quicker and suits what is thin.
+        sort: bool = true,
         /// Each particle takes one colour from this. A file's colours are multiplied by it.
         color: Gradient = Color::WHITE.into(),
         /// Multiplies the light.
@@ -239,6 +241,14 @@ impl Draw {
 
     pub(crate) fn is_two_sided(&self) -> bool {
         self.two_sided.unwrap_or(self.blending() == Blend::Opaque || self.geometry.is_some())
+    }
+
+    /// Whether its mesh holds its back and then its front, each with one side, so that the front covers the back.
+    pub(crate) fn draws_back_first(&self) -> bool {
+        let is_flat = matches!(self.geometry, Some(Geometry::Ring(_)));
+        self.is_two_sided()
+            && !is_flat
+            && matches!(self.blending(), Blend::Alpha | Blend::Premultiplied)
     }
 
     pub(crate) fn is_lit(&self) -> bool {

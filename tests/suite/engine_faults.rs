@@ -366,6 +366,30 @@ fn oclgrind_finds_nothing_in_rings_that_wrap_and_pixels_that_overflow() {
 }
 
 #[test]
+fn oclgrind_finds_nothing_in_culling_strips_and_materials() {
+    // The first has room for so many triangles that a GPU culls it.
+    let effect = "[[system]]
+        capacity = 9000
+        emit = { burst = 400, lifetime = 1, shape = { type = 'box', size = [200, 0, 0] } }
+        draw = { mode = 'mesh', geometry = { type = 'cone', segments = [6, 1] }, blend = 'distort' }
+        [[system]]
+        emit = { rate = 20, lifetime = 0.25, speed = 4 }
+        draw = { mode = 'ribbon', size = 0.5, texture = 'builtin:cross', trail.tile_length = 1 }
+        [[system]]
+        emit = { burst = 1, lifetime = 1, position = [1, 1, 0] }
+        draw = { mode = 'beam', size = 0.5, beam = { jitter = 0.2, branches = 2 }, trail.segments = 4 }";
+    let complaints = under_oclgrind("effects", |interop| {
+        let mut engine = Engine::on(interop, "dt = 0.1\ncamera.position = [0, 1, 4]");
+        let effect = engine.world.load(&effect.scene(), 3).unwrap();
+        for x in [-1.0, 0.0, 1.0] {
+            engine.world.spawn(effect, emberglow::glam::Vec3::X * x).unwrap();
+        }
+        assert!(engine.picture(4, [12, 8]).lit() > 4);
+    });
+    assert_eq!(complaints.unwrap_or_default(), "");
+}
+
+#[test]
 fn oclgrind_finds_nothing_in_the_gravity_tree() {
     // Scattered bodies, and more in one cell than it takes one by one.
     let scene = "camera.position = [0, 0, 4]

@@ -102,12 +102,21 @@ impl Mesh {
         mesh
     }
 
-    /// The triangles of both, which have no attributes.
+    /// Itself turned inside out, and then as it is. Drawn with one side, a convex mesh is then in depth order.
+    pub fn with_back_first(self) -> Self {
+        let mut back = self.clone();
+        back.normals.iter_mut().for_each(|normal| *normal = -*normal);
+        back.triangles.iter_mut().for_each(|corners| corners.reverse());
+        back.joined(self)
+    }
+
+    /// The triangles of both.
     pub fn joined(mut self, other: Self) -> Self {
         let first = self.positions.len() as u32;
         self.triangles.extend(other.triangles.iter().map(|corners| corners.map(|at| first + at)));
         self.positions.extend(other.positions);
         self.normals.extend(other.normals);
+        self.attributes.extend(other.attributes);
         self
     }
 }

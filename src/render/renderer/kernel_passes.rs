@@ -280,7 +280,8 @@ fn brightest(system: &System) -> f32 {
         keys.iter().flat_map(|key| &key.1.0[..3]).fold(0.0, |a, b| b.max(a))
     };
     let draw = &system.keys().draw;
+    let ramp = draw.material.as_ref().and_then(|material| material.ramp.as_ref());
     let gradients =
-        [Some(&draw.color), draw.color_over_life.as_ref(), draw.color_by_speed.as_ref()];
+        [Some(&draw.color), draw.color_over_life.as_ref(), draw.color_by_speed.as_ref(), ramp];
     draw.intensity * gradients.into_iter().flatten().map(peak).product::<f32>()
 }

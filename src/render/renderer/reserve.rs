@@ -8,7 +8,7 @@ use crate::cl::{Buffer, DeviceKind};
 use crate::compile::DrawPass;
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, Interop, SharedTexture};
-use crate::render::frame::{KernelPass, ScenePass};
+use crate::render::frame::{Drawn, KernelPass, ScenePass};
 use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::particles::Slots;
 use crate::render::modes::points::Accumulator;
@@ -20,6 +20,8 @@ use crate::scene::Blend;
 
 /// Up to this many primitives, a GPU goes through a system's whole capacity sooner than it could report its count.
 const MOST_UNCOUNTED: usize = 1 << 18;
+/// A read costs the host about as much as a launch. Where it could only bring a warning, it is made this seldom.
+const DRAWS_BETWEEN_WARNINGS: u64 = 16;
 
 impl ViewRenderer {
     pub(super) fn reserve(&mut self, frame: &mut FrameState, passes: &[ScenePass]) -> Result<()> {
@@ -47,28 +49,31 @@ impl ViewRenderer {
         let last_slots = std::mem::replace(slots, vec![Slots::default(); frame.systems.len()]);
         let is_cpu = self.backend.cl().device().info().kind == DeviceKind::Cpu;
         let mut counted: Vec<(usize, PendingSpan)> = Vec::new();
-        for index in self.contents.drawn.iter().map(|drawn| drawn.system) {
+        let may_warn = self.draws % DRAWS_BETWEEN_WARNINGS == 1;
+        for &Drawn { system: index, is_on_gl, .. } in &self.contents.drawn {
             let system = frame.systems[index];
             if system.is_idle() {
                 continue;
             }
-            let (span, capacity) =
-                (Box::new(system.span_later()?), system.storage().capacity as usize);
+            let capacity = system.storage().capacity as usize;
             let stays_full = system.keys().emit.lifetime.is_none()
                 && last_slots.get(index).is_some_and(|it| it.count == capacity && !it.are_culled);
             // What is out of view may still cast a shadow into it.
             let casts = frame.view.light.shadows
                 && frame.particles(index).material.blend != Blend::Additive;
+            let is_whole =
+                stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED;
             let culler = frame.resources.systems[index].vertices.culler.as_ref().filter(|_| !casts);
-            if stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED {
-                slots[index].count = capacity;
-                frame.pending_spans.push((index, span));
-            } else if let Some(culler) = culler {
-                slots[index].are_culled = true;
+            if !is_whole && culler.is_none() {
+                counted.push((index, Box::new(system.span_later()?)));
+                continue;
+            }
+            if culler.is_none() || may_warn || is_whole && is_on_gl {
+                frame.pending_spans.push((index, Box::new(system.span_later()?)));
+            }
+            slots[index] = Slots { count: capacity, are_culled: !is_whole };
+            if let Some(culler) = culler.filter(|_| !is_whole) {
                 counted.push((index, Box::new(culler.cull(system, &frame.view.constants)?)));
-                frame.pending_spans.push((index, span));
-            } else {
-                counted.push((index, span));
             }
         }
         // The last comes after all the others, so that there is one wait.

@@ -9,7 +9,7 @@ use super::{AssetLoader, Code, GENERATED_MESHES};
 use crate::files::{
     self, AssetSource, GENERATED_SHEETS, Mesh, MeshFile, MeshParts, SpriteSheet, TexelEncoding,
 };
-use crate::scene::{Blend, Curve, Geometry, TextureLayer};
+use crate::scene::{Blend, Curve, Draw, Geometry, TextureLayer};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -39,9 +39,12 @@ impl MaterialAssets {
         let texture = draw.texture.as_deref().map(texture).transpose()?;
         let (mesh, own_texture) = match (&draw.mesh, &draw.geometry) {
             (Some(file), _) => load_mesh(loader, file).map(|it| (Some(it.0), it.1))?,
-            (None, Some(geometry)) => {
-                (Some(loader.cached(geometry, || Ok(generated(geometry)))?), None)
-            }
+            (None, Some(geometry)) => (
+                Some(loader.cached((geometry, draw.draws_back_first()), || {
+                    Ok(sided(draw, generated(geometry)))
+                })?),
+                None,
+            ),
             (None, None) => (None, None),
         };
         if texture.is_some() && own_texture.is_some() {
@@ -115,11 +118,15 @@ fn load_mesh(loader: &AssetLoader, file: &Path) -> Result<TexturedMesh> {
             Ok(mesh)
         })?);
         Ok(TexturedMesh(
-            Arc::new(if parts == MeshParts::Shape { mesh } else { mesh.mapped() }),
+            Arc::new(if parts == MeshParts::Shape { mesh } else { sided(draw, mesh.mapped()) }),
             sheet,
         ))
     };
-    loader.cached(("fitted", file, parts), load).map(Arc::unwrap_or_clone)
+    loader.cached(("fitted", file, parts, draw.draws_back_first()), load).map(Arc::unwrap_or_clone)
+}
+
+fn sided(draw: &Draw, mesh: Mesh) -> Mesh {
+    if draw.draws_back_first() { mesh.with_back_first() } else { mesh }
 }
 
 /// The mesh that [`Geometry::measures`] multiply.

@@ -97,3 +97,16 @@ fn a_mesh_takes_its_files_coordinates_colours_and_textures() {
     assert_eq!(area(&drawn(keys)), 0.0);
     assert_color(at(&drawn(&format!("{keys}, two_sided = true")), 0.5, 0.5), [1.0, 1.0, 0.0]);
 }
+
+#[test]
+fn the_front_of_a_transparent_mesh_covers_its_back() {
+    // The half of the tube that is towards +z is green, and the other is red.
+    let tube = "mode = 'mesh', geometry = { type = 'cylinder', height = 2 }, texture = 'quarters.png', blend = 'alpha', color = [[1, 1, 1, 0.5]]";
+    let both = Both::new();
+    for (turn, expected) in [(0, [0.25, 0.5, 0.0]), (180, [0.5, 0.25, 0.0])] {
+        assert_color(
+            at(&both.halfway(&format!("{tube}, rotation_3d.y = {turn}")), 0.0, 1.5),
+            expected,
+        );
+    }
+}

@@ -243,3 +243,17 @@ fn one_picture_draws_each_world_as_a_new_picture_would() {
         assert!(fresh.lit() > 0 && again == fresh.pixels.concat(), "{draw}");
     }
 }
+
+#[test]
+fn with_no_sort_the_newer_covers_the_older() {
+    // The older is nearer, and has turned blue.
+    let drawn = |sort: bool| {
+        let system = format!(
+            "[[system]]\nemit = {{ burst = 1, repeat = 0.6, lifetime = 1, direction = [0, 0, 1], speed = 1 }}\n\
+             draw = {{ size = 2, blend = 'alpha', sort = {sort}, color_over_life = [[0.4, '#f00'], [0.5, '#00f']] }}"
+        );
+        at(&light(&flat(&system), 70, SIZE), 0.0, 0.0)
+    };
+    assert_color(drawn(true), [0.0, 0.0, 1.0]);
+    assert_color(drawn(false), [1.0, 0.0, 0.0]);
+}
