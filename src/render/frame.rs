@@ -38,8 +38,7 @@ pub(super) enum ScenePass {
     ImportDepth,
     Particles(usize),
     ConvertColors(Conversion),
-    /// Draws the offsets of these systems, and displaces what has been drawn.
-    Distort(Vec<usize>),
+    Distort(DistortionPass),
     /// The runs that [`KernelPass::ListRuns`] has found.
     ParticleRuns,
     Liquid(usize),
@@ -89,12 +88,23 @@ pub(super) enum KernelPass {
         systems: Vec<usize>,
     },
     ConvertColors(Conversion),
-    Distort(Vec<usize>),
+    Distort(DistortionPass),
     ShadeLiquid(usize),
     MarchSmoke(usize),
     AddPoints,
     ExportLayer(usize),
+    /// As the layer after the only other.
+    ExportOffsets,
     ExportDepth,
+}
+
+/// Draws offsets, and displaces what has been drawn by them.
+#[derive(Clone, PartialEq, Debug)]
+pub(super) struct DistortionPass {
+    pub systems: Vec<usize>,
+    /// These are drawn again where they are in front of the offsets, so that they can stay in place there.
+    pub foreground: Vec<usize>,
+    pub merges_by_depth: bool,
 }
 
 /// A system whose particles are drawn one by one.
@@ -177,8 +187,18 @@ impl Contents {
         self.systems(|it| it.pass == DrawPass::Decals)
     }
 
-    fn distorting(&self) -> Vec<usize> {
-        self.systems(|it| it.pass == DrawPass::Distortion && self.distorts)
+    fn distortion(&self, is_on_gl: bool) -> DistortionPass {
+        DistortionPass {
+            systems: self.systems(|it| it.pass == DrawPass::Distortion),
+            foreground: self.systems(|it| {
+                self.sorts_by_depth && it.is_transparent() && it.is_on_gl == is_on_gl
+            }),
+            merges_by_depth: self.merges_by_depth,
+        }
+    }
+
+    pub fn distorts_in_kernels(&self) -> bool {
+        self.distorts && self.drawn.iter().any(|it| it.pass == DrawPass::Distortion && !it.is_on_gl)
     }
 
     fn transparent(&self) -> Vec<usize> {
@@ -290,7 +310,9 @@ fn passes_with_gl(contents: &Contents) -> Vec<ScenePass> {
 /// For one of [`Contents::transparent_order`].
 fn passes_on_gl(contents: &Contents, drawn: &Drawn) -> Vec<ScenePass> {
     let mut passes = match drawn {
-        Drawn { pass: DrawPass::Distortion, .. } => vec![ScenePass::Distort(contents.distorting())],
+        Drawn { pass: DrawPass::Distortion, .. } => {
+            vec![ScenePass::Distort(contents.distortion(true))]
+        }
         _ if contents.merges_by_depth => Vec::new(),
         Drawn { blends_in_srgb: true, .. } => vec![
             ScenePass::ConvertColors(Conversion::ToSrgb),
@@ -380,7 +402,7 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
             continue;
         }
         if drawn.is_some_and(|it| it.pass == DrawPass::Distortion) {
-            kernels.push(KernelPass::Distort(contents.distorting()));
+            kernels.push(KernelPass::Distort(contents.distortion(false)));
             continue;
         }
         let is_converted = drawn.is_some_and(|it| it.blends_in_srgb);
@@ -412,7 +434,9 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         close_layer(&mut kernels, &mut on_gl);
     }
     let gives_depth = contents.writes_depth
-        || contents.has_host_depth && contents.drawn.iter().any(|it| it.is_on_gl);
+        || contents.has_host_depth
+            && (contents.distorts || contents.drawn.iter().any(|it| it.is_on_gl));
+    kernels.extend(contents.distorts_in_kernels().then_some(KernelPass::ExportOffsets));
     kernels.extend(gives_depth.then_some(KernelPass::ExportDepth));
     let mut passes = Vec::from_iter(contents.has_host_depth.then_some(ScenePass::ExportHostDepth));
     passes.extend(contents.has_depth_colliders.then_some(ScenePass::LinearizeHostDepth));

@@ -64,6 +64,8 @@ pub(super) struct Targets {
     pub converted: Option<RenderTexture>,
     /// A host's image or a game's canvas, on its way through distortion.
     pub undistorted: Option<RenderTexture>,
+    /// The transparent particles that are in front of distortion, for OpenGL.
+    pub foreground: Option<HdrTarget>,
     pub distortion: Option<DistortionBuffers>,
     pub accumulator: Option<Accumulator>,
     /// Of the opaque geometry, for kernels.

@@ -8,6 +8,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use emberglow::glam::camera::rh::{proj::opengl, view::look_at_mat4};
 use emberglow::glam::{Mat4, Quat, Vec3, Vec4};
+use emberglow::interop::Rasterizer;
 use emberglow::{HostView, Scene, glow};
 use host::{Host, PAINT, SIDE, Target};
 
@@ -259,7 +260,10 @@ fn mistakes_are_named() {
 
 #[test]
 fn distortion_moves_the_hosts_image_and_a_decal_lies_on_it() {
-    let mut host = Host::new();
+    [Rasterizer::Gl, Rasterizer::Tiles].into_iter().map(Host::with).for_each(distort_and_project);
+}
+
+fn distort_and_project(mut host: Host) {
     // It pushes outwards from an x of -2, so the wall's edge goes from 0 to 1, which is 8 pixels.
     let lens = "[[system]]\nemit = { burst = 1, position = [-2, 0, 0] }\n\
                 draw = { size = 12, softness = 0, blend = 'distort', distortion = 2 }";

@@ -48,7 +48,7 @@ pub(in crate::render) fn output_passes(
         return (passes, Image::KernelOutput);
     }
     let is_on_host = matches!(output.destination, Destination::Host(_));
-    let offsets = if contents.is_in_kernels_alone() { Image::Layer(1) } else { Image::Offsets };
+    let offsets = if contents.distorts_in_kernels() { Image::Layer(1) } else { Image::Offsets };
     let offsets = (contents.distorts && (is_on_host || output.canvas.is_some())).then_some(offsets);
     if contents.is_in_kernels_alone() {
         passes.push(OutputPass::Resolve { has_offsets: offsets.is_some() });

@@ -95,7 +95,7 @@ impl ViewRenderer {
             return contents;
         }
         let mut is_above_gl = false;
-        let needs_gl = has_host_depth || materials().any(|material| material.has_fragment);
+        let needs_gl = materials().any(|material| material.has_fragment);
         for drawn in contents.drawn.iter_mut().filter(|_| contents.uses_tiles) {
             // A layer over OpenGL's work has one alpha, and so cannot tint it or displace it.
             let tints = matches!(drawn.blend, Blend::Multiply | Blend::Subtract)

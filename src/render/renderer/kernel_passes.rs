@@ -9,7 +9,7 @@ use crate::compile::Primitive;
 use crate::compute::ScratchBuffer;
 use crate::render::backend::Backend;
 use crate::render::depth_sort::Member;
-use crate::render::frame::KernelPass;
+use crate::render::frame::{DistortionPass, KernelPass};
 use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::particles::Particles;
 use crate::render::modes::points::Accumulator;
@@ -164,7 +164,7 @@ impl KernelContext<'_> {
             KernelPass::ConvertColors(conversion) => {
                 framebuffer?.convert(backend, view, conversion)
             }
-            KernelPass::Distort(ref systems) => self.distort(frame, systems),
+            KernelPass::Distort(ref pass) => self.distort(frame, pass),
             KernelPass::ShadeLiquid(index) => {
                 liquid.shade(backend, view, frame.systems[index], framebuffer?)
             }
@@ -176,6 +176,10 @@ impl KernelContext<'_> {
                 let image = lent.layers[index];
                 queue.copy_buffer_to_image(&framebuffer?.colors, 0, image, image.whole()).map(drop)
             }
+            KernelPass::ExportOffsets => {
+                let (offsets, image) = (&made(self.distortion.as_deref())?.offsets, lent.layers[1]);
+                queue.copy_buffer_to_image(offsets, 0, image, image.whole()).map(drop)
+            }
             KernelPass::ExportDepth => {
                 let image = made(lent.depth)?;
                 queue.copy_buffer_to_image(&framebuffer?.depths, 0, image, image.whole()).map(drop)
@@ -183,19 +187,29 @@ impl KernelContext<'_> {
         }
     }
 
-    fn distort(&mut self, frame: &mut FrameState, systems: &[usize]) -> Result<()> {
-        self.swap_offsets()?;
-        made(self.framebuffer.as_deref())?.clear(self.backend, true)?;
-        self.rasterize(frame, Merge::Transparent, false, systems)?;
-        self.swap_offsets()?;
-        let framebuffer = made(self.framebuffer.as_deref_mut())?;
-        made(self.distortion.as_deref_mut())?.apply(self.backend, frame.view.size(), framebuffer)
+    fn distort(&mut self, frame: &mut FrameState, pass: &DistortionPass) -> Result<()> {
+        let (backend, has_foreground) = (self.backend, !pass.foreground.is_empty());
+        let (buffers, framebuffer) = self.distortion_targets()?;
+        buffers.swap_offsets(framebuffer);
+        framebuffer.clear(backend, true)?;
+        self.rasterize(frame, Merge::Transparent, false, &pass.systems)?;
+        let (buffers, framebuffer) = self.distortion_targets()?;
+        buffers.swap_offsets(framebuffer);
+        if has_foreground {
+            buffers.clear_foreground(backend)?;
+            buffers.swap_foreground(framebuffer);
+            let merge =
+                if pass.merges_by_depth { Merge::TransparentByDepth } else { Merge::Transparent };
+            self.rasterize(frame, merge, false, &pass.foreground)?;
+            let (buffers, framebuffer) = self.distortion_targets()?;
+            buffers.swap_foreground(framebuffer);
+        }
+        let (buffers, framebuffer) = self.distortion_targets()?;
+        buffers.apply(backend, frame.view.size(), has_foreground, framebuffer)
     }
 
-    fn swap_offsets(&mut self) -> Result<()> {
-        let colors = &mut made(self.framebuffer.as_deref_mut())?.colors;
-        std::mem::swap(colors, &mut made(self.distortion.as_deref_mut())?.offsets);
-        Ok(())
+    fn distortion_targets(&mut self) -> Result<(&mut DistortionBuffers, &mut Framebuffer)> {
+        Ok((made(self.distortion.as_deref_mut())?, made(self.framebuffer.as_deref_mut())?))
     }
 
     fn rasterize(

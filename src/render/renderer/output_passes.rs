@@ -107,7 +107,7 @@ impl ViewRenderer {
                 canvas.draw_behind_particles(&backend.draw, surface)?;
                 if let Some(offsets) = offsets {
                     let (offsets, copy) = (images.get(offsets)?, get_or_make(undistorted, copy)?);
-                    Distortion { backend, offsets, depth: None, copy }
+                    Distortion { backend, offsets, depth: None, foreground: None, copy }
                         .apply(&made(images.canvas.as_ref())?.color)?;
                 }
                 backend.blit(images.get(source)?, surface, Blend::Over)?;
@@ -118,7 +118,8 @@ impl ViewRenderer {
                 let depth =
                     images.hdr.as_ref().filter(|_| host_depth.is_some()).and_then(HdrTarget::depth);
                 let (offsets, copy) = (images.get(offsets)?, get_or_make(undistorted, copy)?);
-                Distortion { backend, offsets, depth, copy }.apply_to_host(&host.target)
+                Distortion { backend, offsets, depth, foreground: None, copy }
+                    .apply_to_host(&host.target)
             }
             OutputPass::Bloom(source) => get_or_make(bloom, || BloomChain::new(gl, output_size))?
                 .blur(backend, images.get(source)?),

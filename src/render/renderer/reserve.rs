@@ -8,6 +8,7 @@ use crate::cl::{Buffer, DeviceKind};
 use crate::compile::DrawPass;
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, Interop, SharedTexture};
+use crate::render::deferred::Translucent;
 use crate::render::frame::{Drawn, KernelPass, ScenePass};
 use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::particles::Slots;
@@ -59,10 +60,11 @@ impl ViewRenderer {
             let stays_full = system.keys().emit.lifetime.is_none()
                 && last_slots.get(index).is_some_and(|it| it.count == capacity && !it.are_culled);
             // What is out of view may still cast a shadow into it.
-            let casts = frame.view.light.shadows
-                && frame.particles(index).material.blend != Blend::Additive;
-            let is_whole =
-                stays_full || !is_cpu && frame.particles(index).most_primitives() <= MOST_UNCOUNTED;
+            let particles = frame.particles(index);
+            let is_solid =
+                particles.material.blend == Blend::Opaque && system.keys().draw.casts_shadows;
+            let casts = frame.view.light.shadows && (is_solid || Translucent::suits(particles));
+            let is_whole = stays_full || !is_cpu && particles.most_primitives() <= MOST_UNCOUNTED;
             let culler = frame.resources.systems[index].vertices.culler.as_ref().filter(|_| !casts);
             if !is_whole && culler.is_none() {
                 counted.push((index, Box::new(system.span_later()?)));
@@ -162,6 +164,9 @@ impl ViewRenderer {
         let image = || RenderTexture::new(interop.gl(), size, Format::Rgba32F);
         keep_if(converts || distorts(true), &mut targets.converted, image)?;
         keep_if(distorts(true), &mut targets.images.offsets, image)?;
+        keep_if(distorts(true) && contents.sorts_by_depth, &mut targets.foreground, || {
+            HdrTarget::new(interop.gl(), size, Format::Rgba32F, true)
+        })?;
         keep_if(distorts(false), &mut targets.distortion, || {
             DistortionBuffers::new(interop.cl(), size)
         })?;
@@ -179,7 +184,8 @@ impl ViewRenderer {
         let layers = passes
             .iter()
             .filter(|pass| matches!(pass, ScenePass::Composite(Image::Layer(_))))
-            .count();
+            .count()
+            + usize::from(contents.distorts_in_kernels());
         targets.images.layers.truncate(layers);
         while targets.images.layers.len() < layers {
             targets.images.layers.push(layer_texture(interop, size)?);

@@ -5,7 +5,7 @@ use super::{FrameState, ViewRenderer};
 use crate::Result;
 use crate::gl::draw::{Blend, DepthUse};
 use crate::render::backend::ScreenDraw;
-use crate::render::frame::{KernelPass, ScenePass};
+use crate::render::frame::{DistortionPass, KernelPass, ScenePass};
 use crate::render::modes::PassContext;
 use crate::render::modes::distortion::Distortion;
 use crate::render::modes::liquid::LiquidTargets;
@@ -31,6 +31,9 @@ impl ViewRenderer {
         let draw = |context: PassContext, system: usize, range| match elements(system, range) {
             Ok(Some(elements)) => frame.particles(system).draw(context, elements),
             other => other.map(drop),
+        };
+        let draw_runs = |context: PassContext| {
+            frame.runs.iter().try_for_each(|(system, range)| draw(context, *system, range.clone()))
         };
         match *pass {
             ScenePass::LinearizeHostDepth => {
@@ -83,7 +86,7 @@ impl ViewRenderer {
                 backend.draw_screen("shaders/particle/color_space.frag", copy.surface(), draw)?;
                 backend.blit(&copy.texture, drawn.surface(), Blend::Replace)
             }
-            ScenePass::Distort(ref systems) => {
+            ScenePass::Distort(DistortionPass { ref systems, ref foreground, merges_by_depth }) => {
                 let (context, offsets) = (context?, made(targets.images.offsets.as_ref())?);
                 backend.draw.clear(offsets.surface())?;
                 for &system in systems {
@@ -91,17 +94,26 @@ impl ViewRenderer {
                         frame.particles(system).draw_to(offsets.surface(), context, elements)?;
                     }
                 }
-                let (depth, copy) = (context.target.depth(), made(targets.converted.as_ref())?);
-                Distortion { backend, offsets: &offsets.texture, depth, copy }
-                    .apply(&context.target.color)
+                let distortion = Distortion {
+                    backend,
+                    offsets: &offsets.texture,
+                    depth: context.target.depth(),
+                    foreground: targets.foreground.as_ref().filter(|_| !foreground.is_empty()),
+                    copy: made(targets.converted.as_ref())?,
+                };
+                if let Some(target) = distortion.foreground {
+                    distortion.clear_foreground(target)?;
+                    let context = PassContext { target, ..context };
+                    match merges_by_depth {
+                        true => draw_runs(context)?,
+                        false => foreground
+                            .iter()
+                            .try_for_each(|&it| draw(context, it, 0..usize::MAX))?,
+                    }
+                }
+                distortion.apply(&context.target.color)
             }
-            ScenePass::ParticleRuns => {
-                let context = context?;
-                frame
-                    .runs
-                    .iter()
-                    .try_for_each(|(system, range)| draw(context, *system, range.clone()))
-            }
+            ScenePass::ParticleRuns => draw_runs(context?),
             ScenePass::Liquid(index) => {
                 let (particles, Some(elements)) =
                     (frame.particles(index), elements(index, 0..usize::MAX)?)

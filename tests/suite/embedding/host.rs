@@ -6,7 +6,7 @@ use std::sync::Arc;
 use emberglow::glam::camera::rh::{proj::opengl, view::look_at_mat4};
 use emberglow::glam::{Mat4, Vec3, Vec4};
 use emberglow::glow::{self, HasContext};
-use emberglow::interop::{Interop, Options};
+use emberglow::interop::{Interop, Options, Rasterizer};
 use emberglow::{Embedded, HostView, World, gl};
 
 use crate::engine::{self, AsScene};
@@ -56,12 +56,16 @@ impl Target {
 
 impl Host {
     pub fn new() -> Self {
+        Self::with(Rasterizer::Auto)
+    }
+
+    pub fn with(rasterizer: Rasterizer) -> Self {
         let owner = engine::interop();
         let gl = owner.gl().glow().clone();
         // SAFETY: the context is current, and outlives what is made here.
         unsafe {
             let context = gl::Context::from_glow(gl.clone()).unwrap();
-            let options = Options::default().with_route(owner.route());
+            let options = Options::default().with_route(owner.route()).with_rasterizer(rasterizer);
             let interop = Interop::new(&context, &options).unwrap();
             let program = gl.create_program().unwrap();
             for (stage, source) in

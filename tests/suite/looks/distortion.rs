@@ -60,3 +60,18 @@ fn what_is_opaque_and_in_front_is_neither_moved_nor_drawn_in() {
     assert_color(at(&light, -0.5, 1.0), RED);
     assert_border_at(&light, 0.5, 1.0);
 }
+
+#[test]
+fn in_one_depth_order_what_is_transparent_and_in_front_stays_in_place() {
+    let both = Both::new();
+    for (blend, over_red) in [("additive", [1.0, 0.0, 0.5]), ("alpha", [0.5, 0.0, 0.5])] {
+        let draw = format!(
+            "texture = 'white.png', size = 0.4, blend = '{blend}', color = [[0, 0, 1, 0.5]]"
+        );
+        let veil = one("position = [0.1, 1, 2]", &draw);
+        let light =
+            drawn(&both, &format!("picture.sort = 'depth'\n{veil}{}{}", one("", BEHIND), lens("")));
+        assert_color(at(&light, 0.2, 1.0), over_red);
+        assert_color(at(&light, 0.7, 1.0), GREEN);
+    }
+}
