@@ -1,7 +1,10 @@
 // Frustum culling for loaded effects: lists the particles that may show, in the order that they are stored in.
-// The draw mode's file, which comes before this one, defines BOUNDS_PARAMETERS and BOUNDING_SPHERE.
 
 #include "kernels/render/sprites.cl"
+
+#if !defined(BOUNDS_PARAMETERS) || !defined(BOUNDING_SPHERE)
+#error The draw mode has to come first, and to bound a particle.
+#endif
 
 // What is thin is drawn up to this many pixels wider.
 #define PIXEL_MARGIN 4.0f

@@ -73,7 +73,16 @@ mod tests {
         for (path, text) in FILES {
             let mut visible = BTreeSet::new();
             closure(path, &mut visible);
-            let declares = |name| text.contains(&format!(" {name}();"));
+            // What another file has to supply has a prototype or a guard here, and a shader's function takes its arguments.
+            let declares = |name| {
+                let is_prototype = |line: &str| {
+                    !line.starts_with(' ')
+                        && line.ends_with(");")
+                        && line.contains(&format!(" {name}("))
+                };
+                let marks = [format!("!defined({name})"), format!("{name}(SHADER_ARGUMENTS")];
+                code(text).any(is_prototype) || marks.iter().any(|mark| text.contains(mark))
+            };
             for line in code(text).filter(|line| included(line).is_none()) {
                 let words = Vec::from_iter(tokens(line).chain([""]));
                 for &[name, next] in words.array_windows() {
