@@ -7,7 +7,7 @@
 
 // Each of `count` lights takes the particles whose ids leave its number, so a particle keeps its light for life.
 // It is at their middle, by luminance, and its radius is their spread.
-GROUP_KERNEL void gather_lights(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, float intensity, uint first,
+GROUP_KERNEL void gather_lights(SYSTEM_PARAMETERS, global const Ring *ring, Clock clock, uint count, float3 intensity, uint first,
                                 global float4 *restrict lights) {
     const System s = SYSTEM;
     const Ring window = *ring;

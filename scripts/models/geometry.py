@@ -126,11 +126,11 @@ def box(size, position=(0, 0, 0), turn=(0, 0, 0), bevel=0.008, texture=1.0):
 def rock(seed, detail=10):
     """A ball of radius 1 that planes have cut pieces from."""
     random = np.random.default_rng(seed)
-    planes, depths = unit(random.normal(size=(18, 3))), random.uniform(0.62, 0.95, 18)
+    planes, depths = unit(random.normal(size=(18, 3))), random.uniform(0.5, 0.9, 18)
     faces = []
     for face in cube_faces(np.linspace(-1, 1, detail)):
         way = unit(face)
-        radius = (1 + ((np.maximum(way @ planes.T, 0) / depths) ** 24).sum(-1)) ** (-1 / 24)
+        radius = (1 + ((np.maximum(way @ planes.T, 0) / depths) ** 40).sum(-1)) ** (-1 / 40)
         faces.append(sheet(way * (radius * (1 + 0.03 * waves(way * 2, seed)))[..., None]))
     return joined(faces).smoothed()
 

@@ -55,7 +55,7 @@ def pine(seed, boughs, twigs, snow=0.0):
     aside = np.cross(out, UP) * np.where(np.arange(len(out)) % 2, 1, -1)[:, None]
     bases = UP * level + reach * (out * along * 0.8 - UP * (0.55 * along - 0.22 * along**2))
     way = unit(out * (0.5 + along) + aside * (1.1 - along) - UP * 0.5 + random.normal(0, 0.15, out.shape))
-    widths = unit(np.cross(way, UP) + random.normal(0, 0.3, out.shape)) * (reach + 0.03) * 0.42 / twigs**0.6
+    widths = unit(np.cross(way, UP) + random.normal(0, 0.3, out.shape)) * (reach + 0.03) * 0.85 / twigs**0.95
     colors = blend((0.012, 0.035, 0.015), (0.045, 0.1, 0.03), along[:, 0] * random.random(len(out)))
     colors = blend(colors, (0.85, 0.88, 0.93), 1.0 * (random.random(len(out)) < snow))
     trunk = lathe([(0.02, -0.05), (0.013, 0.15), (0.001, 1)], 5).painted((0.05, 0.03, 0.02))
@@ -64,8 +64,8 @@ def pine(seed, boughs, twigs, snow=0.0):
 
 def forest(model, height, random, near, far, snow=0.0):
     """Detailed trees at the places `near`, and plain ones at those that are `far`."""
-    scatter(model, [model.mesh((pine(1, 110, 14, snow), FOLIAGE))], near, height, (5, 9), random, 2)
-    scatter(model, [model.mesh((pine(2, 44, 3, snow), FOLIAGE))], far, height, (6, 11), random, 2)
+    scatter(model, [model.mesh((pine(1, 130, 16, snow), FOLIAGE))], near, height, (5, 9), random, 2)
+    scatter(model, [model.mesh((pine(2, 70, 4, snow), FOLIAGE))], far, height, (6, 11), random, 2)
 
 
 def log(start, end, radius, seed):
@@ -81,13 +81,13 @@ def firepit(model):
     stones = rocks(model, textures.stone(), 10)
     for index, angle in enumerate(np.linspace(0, TAU, 16)[:-1]):
         place = (0.7 * np.sin(angle), 0.05, 0.7 * np.cos(angle))
-        model.place(stones[index % 3], place, random.uniform(-20, 20, 3) + (0, np.degrees(angle), 0), random.uniform(0.15, 0.21))
+        model.place(stones[index % 3], place, random.uniform(-20, 20, 3) + (0, np.degrees(angle), 0), random.uniform(0.18, 0.25))
     logs = []
     for seed, angle in enumerate(np.linspace(0.5, 0.5 + TAU, 8)[:-1]):
         out = np.array([np.sin(angle), 0, np.cos(angle)])
         logs.append(log(out * 0.48 + UP * 0.03, np.cross(out, UP) * 0.07 + UP * random.uniform(0.3, 0.48), random.uniform(0.04, 0.06), seed))
     model.add(joined(logs), burnt)
-    coal = model.mesh((rock(5, 3), burnt))
+    coal = model.mesh((rock(5, 3).box_mapped(7), burnt))
     scatter(model, [coal], scattered(random, 150, 0.1, 0.5), lambda _: 0.015, (0.025, 0.06), random, 90)
 
 
@@ -147,7 +147,7 @@ def cherry_tree(model, random):
     def grow(start, way, length, radius, depth):
         path = [start]
         for _ in range(4):
-            way = unit(way + random.normal(0, 0.17, 3) + UP * 0.04)
+            way = unit(way + random.normal(0, 0.17 if depth else 0.07, 3) + UP * 0.02)
             path.append(path[-1] + way * length / 4)
         limbs.append(tube(path, np.linspace(radius * (1.25 if depth == 0 else 1), 0.68 * radius, 5), max(3, 10 - 2 * depth), (1, 1.5)))
         tips.extend(path[2::2] if depth >= 3 else [])
@@ -156,13 +156,13 @@ def cherry_tree(model, random):
             angle = turn + child * (TAU / 4 if depth == 0 else TAU / 3)
             aside = unit(np.cross(way, (0.3, 0.1, 1)))
             spread = aside * np.cos(angle) + np.cross(way, aside) * np.sin(angle)
-            grow(path[-1], unit(way * (1, 0.8, 1) + 0.8 * spread), length * random.uniform(0.66, 0.88), 0.6 * radius, depth + 1)
+            grow(path[-1], unit(way * (1, 0.7, 1) + 0.9 * spread), length * random.uniform(0.66, 0.88), 0.6 * radius, depth + 1)
 
     grow(np.array([0, -0.1, 0]), UP, 1.7, 0.24, 0)
     model.add(joined(limbs), textures.bark())
     bases = unit(random.normal(size=(110, 3))) * random.random((110, 1)) ** 0.5
     ways = unit(random.normal(size=(110, 3)))
-    petals = blades(bases, bases + 0.26 * ways, 0.13 * unit(np.cross(ways, bases)), blend((0.95, 0.42, 0.56), (1, 0.85, 0.88), random.random(110)))
+    petals = blades(bases, bases + 0.26 * ways, 0.13 * unit(np.cross(ways, bases)), blend((0.95, 0.36, 0.5), (1, 0.8, 0.84), random.random(110)))
     blossom = model.mesh((petals, FOLIAGE))
     for tip in tips:
         model.place(blossom, tip, random.uniform(0, 360, 3), random.uniform(0.24, 0.36))
@@ -170,14 +170,14 @@ def cherry_tree(model, random):
 
 def meadow(model):
     """A cherry tree in blossom, on grass."""
-    random, height = np.random.default_rng(8), hills(14, 5, 70, 8)
+    random, height = np.random.default_rng(11), hills(22, 4, 90, 8)
     model.add(terrain(300, height, 3, 56, 80).painted(lambda points: blend((0.75, 0.85, 0.7), (1, 1, 0.9), 0.5 + waves(points / 6, 1))), textures.turf())
     cherry_tree(model, random)
-    grass = model.mesh((tuft(3, 70, 1.1, ((0.07, 0.17, 0.015), (0.3, 0.42, 0.06))), FOLIAGE))
-    places = scattered(random, 520, 1.6, 16, (-42, 42)) + (0, 10)
+    grass = model.mesh((tuft(3, 70, 1.1, ((0.04, 0.11, 0.012), (0.24, 0.32, 0.06))), FOLIAGE))
+    places = scattered(random, 640, 3, 24, (-38, 42)) + (0.5, 11)
     scatter(model, [grass], places, height, (0.2, 0.34), random)
     scatter(model, rocks(model, textures.stone()), scattered(random, 9, 1.2, 6), height, (0.15, 0.6), random, 20)
-    scatter(model, [model.mesh((pine(2, 44, 3), FOLIAGE))], scattered(random, 70, 60, 160, (-50, 50)), height, (7, 13), random)
+    scatter(model, [model.mesh((pine(2, 70, 4), FOLIAGE))], scattered(random, 90, 90, 190, (-42, 42)), height, (8, 15), random)
 
 
 def shore(model):
@@ -185,4 +185,4 @@ def shore(model):
     random = np.random.default_rng(6)
     height = lambda places: smoothstep(90, 330, np.linalg.norm(places, axis=-1)) * (13 + 11 * waves(places / 170, 4)) - 0.6
     model.add(terrain(700, height, 1, 90, 160).painted((0.03, 0.045, 0.025)), Material())
-    scatter(model, [model.mesh((pine(2, 30, 3), FOLIAGE))], scattered(random, 300, 112, 190, (-55, 55)), height, (4, 10), random)
+    scatter(model, [model.mesh((pine(2, 44, 2), FOLIAGE))], scattered(random, 300, 112, 190, (-55, 55)), height, (4, 10), random)

@@ -79,7 +79,7 @@ def dirt():
     distance, _, number = cells(512, 3, 34)
     pebbles = np.sqrt(np.maximum(1 - (distance / (0.4 * number**4 + 1e-3)) ** 2, 0))
     soil = blend((0.13, 0.09, 0.06), (0.27, 0.21, 0.14), 0.5 + 0.2 * lumps + 0.14 * grit)
-    return textured(blend(soil, (0.32, 0.3, 0.27), 2 * pebbles), 2.2 * lumps + 0.35 * grit + 4 * pebbles * number**4)
+    return textured(blend(soil, (0.32, 0.3, 0.27), 2 * pebbles), 1.1 * lumps + 0.22 * grit + 4 * pebbles * number**4)
 
 
 def turf():
@@ -88,8 +88,8 @@ def turf():
 
 
 def snow():
-    drifts, grains = noise(512, 6, 22, 260, 0.55), noise(512, 7, 2, 8)
-    return textured(blend((0.8, 0.85, 0.92), (0.92, 0.93, 0.95), 0.5 + 0.2 * drifts), 3.4 * drifts + 0.12 * grains, 0.65)
+    drifts, grains = noise(512, 6, 22, 260, 0.8), noise(512, 7, 2, 8)
+    return textured(blend((0.8, 0.85, 0.92), (0.92, 0.93, 0.95), 0.5 + 0.2 * drifts), 1.3 * drifts + 0.1 * grains, 0.65)
 
 
 def stone():
@@ -101,15 +101,15 @@ def stone():
 
 def bark():
     ridges = np.abs(noise(256, 11, 9, 36, 7)) ** 0.6 + 0.15 * noise(256, 12, 2, 10)
-    return textured(blend((0.02, 0.013, 0.008), (0.17, 0.105, 0.06), 0.8 * ridges), 4 * ridges)
+    return textured(blend((0.02, 0.015, 0.01), (0.15, 0.11, 0.075), 0.8 * ridges), 4 * ridges)
 
 
 def charcoal():
     _, border, number = cells(256, 13, 11)
     plates = smoothstep(0.0, 0.16, border + 0.02 * noise(256, 14, 3, 14))
-    heat = (1 - plates) ** 2 * smoothstep(-0.8, 1.2, noise(256, 15, 30, 150))
-    glow = jpeg(blend((0, 0, 0), (1, 0.42, 0.1), heat**0.6))
-    return textured(blend((0.012, 0.011, 0.01), (0.09, 0.085, 0.08), plates * number**2), 3 * plates, emission=(9, 9, 9), emission_image=glow)
+    heat = (1 - plates) ** 2 * smoothstep(-0.4, 1.5, noise(256, 15, 30, 150))
+    glow = jpeg(blend((0, 0, 0), (1, 0.33, 0.06), heat**0.8))
+    return textured(blend((0.012, 0.011, 0.01), (0.09, 0.085, 0.08), plates * number**2), 3 * plates, emission=(7, 7, 7), emission_image=glow)
 
 
 def planks():

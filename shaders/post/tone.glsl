@@ -2,13 +2,16 @@
 
 #include "shaders/common/portable.glsl"
 
+// The power of the S-curve, and the value at which it is half way.
+uniform vec2 tone_curve;
+
 vec3 filmic(vec3 color) {
     // Very bright light leaks into the other channels, and so fades to white.
     float peak = max(color.r, max(color.g, color.b));
     color = mix(color, vec3(peak), peak / (peak + 60.0));
     // An S-curve that leaves 18% grey where it is.
-    color = pow(color, vec3(1.2));
-    return color / (color + 0.582);
+    color = pow(color, vec3(tone_curve.x));
+    return color / (color + tone_curve.y);
 }
 
 vec3 to_srgb(vec3 color) {

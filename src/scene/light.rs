@@ -69,6 +69,8 @@ table! {
     pub struct ParticleLight {
         /// The light of a white particle on a surface that faces it from a distance of 1.
         intensity: f32 = 1.0 => Limits(0.0, 1e12),
+        /// Multiplies their colours.
+        color: Color = Color::WHITE,
         /// With more particles than this, several share each light, which is at their middle.
         count: u32 = 256 => Limits(1.0, MAX_PARTICLE_LIGHTS),
         /// Whether they may cast one shadow, from their middle. It suits what is compact, such as a fire.

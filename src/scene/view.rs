@@ -55,6 +55,8 @@ table! {
         bloom: f32 = 0.25 => Limits(0.0, 100.0),
         /// How light above white is shown.
         tonemap: Tonemap = Tonemap::Filmic,
+        /// Steepens the filmic curve about middle grey. About 1.3 suits a lit scene.
+        contrast: f32 = 1.0 => Limits(0.25, 3.0),
         /// The order in which transparent particles cover each other.
         sort: Sort = Sort::System,
         /// Smooths edges and points, by drawing four samples for each pixel.

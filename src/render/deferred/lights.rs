@@ -46,9 +46,9 @@ impl LightList {
         let (sharing, mut first) = (total.div_ceil(MOST_PARTICLE_LIGHTS).max(1), 0);
         let lights = self.of_particles.reserve(context, 2 * total.max(1) as usize, 0)?;
         for (system, kernel) in systems {
-            let (ParticleLight { intensity, shadows, .. }, count) =
+            let (ParticleLight { intensity, color, shadows, .. }, count) =
                 (keys_of(system), wanted(system).div_ceil(sharing));
-            let intensity = intensity / system.scale() as f32;
+            let intensity = rgb(color) * intensity / system.scale() as f32;
             system.storage().run(kernel, count, &[&count, &intensity, &first, lights])?;
             self.groups.push(LightGroup {
                 first,

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::gl::draw::{Blend, DepthUse, Draw, HostChange, HostTarget, Surface};
 use crate::gl::{self, Attachment, Framebuffer, Texture};
 use crate::render::backend::{Backend, ScreenDraw, Shaders};
-use crate::render::post::Bloomed;
+use crate::render::post::{Bloomed, tone_curve};
 use crate::render::textures::get_or_make;
 use crate::scene::{Picture, Tonemap};
 
@@ -117,6 +117,7 @@ pub(in crate::render) fn composite(
     let pass = |change| {
         let own = [
             ("corner", IVec2::from(target.corner).as_vec2().into()),
+            tone_curve(picture),
             ("is_filmic", is_filmic.into()),
             ("is_linear", target.encodes.into()),
             ("gives_kept", (change == HostChange::Multiply).into()),

@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec4};
 
 use super::bloom::{self, Bloomed};
-use super::tone_map::{Encoding, background, switches, tone_map};
+use super::tone_map::{Encoding, background, switches, tone_curve, tone_map};
 use crate::Result;
 use crate::cl::{self, Arg, Buffer, Kernel, Work};
 use crate::compile::{Overflow, Variant};
@@ -128,6 +128,7 @@ impl KernelPost {
             ("light_weight", light_weight.into()),
             ("glow_weight", glow_weight.into()),
             background(picture, encoding),
+            tone_curve(picture),
         ];
         let switches: u32 = (0..)
             .zip(switches(picture, encoding))

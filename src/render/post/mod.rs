@@ -8,4 +8,4 @@ mod tone_map;
 pub(super) use bloom::{BloomChain, Bloomed};
 pub(super) use kernels::{KernelPost, ToneTable};
 pub(crate) use tone_map::Encoding;
-pub(super) use tone_map::tone_map;
+pub(super) use tone_map::{tone_curve, tone_map};

@@ -1,6 +1,6 @@
 //! The last pass, from linear colour to the image.
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::bloom::Bloomed;
 use crate::Result;
@@ -27,8 +27,11 @@ pub(in crate::render) fn tone_map(
     encoding: Encoding,
 ) -> Result<()> {
     let switches = switches(picture, encoding).to_vec();
-    let own =
-        [background(picture, encoding), ("top_row_first", (encoding != Encoding::Screen).into())];
+    let own = [
+        background(picture, encoding),
+        tone_curve(picture),
+        ("top_row_first", (encoding != Encoding::Screen).into()),
+    ];
     let uniforms = [&source.uniforms[..], &own].concat();
     let draw =
         ScreenDraw { blend: Blend::Replace, textures: &source.textures, uniforms: &uniforms };
@@ -47,4 +50,10 @@ pub(super) fn switches(picture: &Picture, encoding: Encoding) -> [(&'static str,
 pub(super) fn background(picture: &Picture, encoding: Encoding) -> (&'static str, Uniform) {
     let opacity = if picture.transparent && encoding != Encoding::Screen { 0.0 } else { 1.0 };
     ("background", Vec4::from(picture.background.0).with_w(opacity).into())
+}
+
+/// The filmic curve leaves 18% grey where it is, at any contrast.
+pub(in crate::render) fn tone_curve(picture: &Picture) -> (&'static str, Uniform) {
+    let power = 1.2 * picture.contrast;
+    ("tone_curve", Vec2::new(power, 0.582 * 0.18f32.powf(power - 1.2)).into())
 }
