@@ -49,6 +49,8 @@ pub(crate) struct Variant {
     user_names: BTreeSet<String>,
     /// Where the includes of users' files are read from.
     pub user_includes: AssetSource,
+    /// Whether the driver may trade the last bits of results for speed.
+    pub has_fast_math: bool,
 }
 
 impl Variant {

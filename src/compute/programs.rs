@@ -46,6 +46,9 @@ pub(super) fn source(what: &str, variant: &Variant) -> Result<Source> {
         user_files().fold(what.to_owned(), |what, file| format!("{what} with {}", file.name));
     // NVIDIA's compiler prints its count of warnings on standard error.
     let mut source = Source::new(what).option("-w").assets(&variant.user_includes);
+    if variant.has_fast_math {
+        source = source.option("-cl-denorms-are-zero").option("-cl-unsafe-math-optimizations");
+    }
     for folder in user_files().filter_map(|file| Path::new(&file.name).parent()) {
         source = source.include_dir(folder);
     }

@@ -10,10 +10,10 @@
 #define MOST_LENS_TAPS 40.0f
 #define MOTION_TAPS 16
 
-// The radius of the circle of confusion in pixels, which is negative in front of the focus.
+// The radius of the circle of confusion in pixels, which is negative in front of the focus. It is linear in the stored depth.
 INLINE float confusion(constant Lighting *view, float stored) {
-    const float distance = fmin(distance_of(view, stored), 1e6f * view->focus), widest = WIDEST_BLUR * view->size.y;
-    return clamp(0.5f * view->aperture * (distance / view->focus - 1.0f) * view->pixels_per_unit / w_at(view, distance), -widest, widest);
+    const float widest = WIDEST_BLUR * view->size.y;
+    return fmin(fmax(view->confusion_terms.x + view->confusion_terms.y * (1.0f - stored), -widest), widest);
 }
 
 INLINE int index_near(constant Lighting *view, int2 at, float2 offset) {
@@ -27,10 +27,10 @@ GROUP_KERNEL void blur_by_depth(constant Lighting *view, global const float4 *re
         const float2 start = spiral_start(gradient_noise(at));
         const float own = confusion(view, depths[index]);
         float radius = fabs(own);
-        FOR_DISC(offset, PROBES, start) radius = fmax(radius, -confusion(view, depths[index_near(view, at, offset * WIDEST_BLUR * view->size.y)]));
+        FOR_DISC(offset, PROBES / view->spacing, start) radius = fmax(radius, -confusion(view, depths[index_near(view, at, offset * WIDEST_BLUR * view->size.y)]));
         float4 sum = colors[index] * 1e-3f;
         float count = 1e-3f;
-        const float taps = radius < 0.5f ? 0.0f : fmin(ceil(4.0f * radius), MOST_LENS_TAPS);
+        const float taps = radius < 0.5f * view->spacing ? 0.0f : fmin(ceil(4.0f * radius / view->spacing), MOST_LENS_TAPS / view->spacing);
         FOR_DISC(offset, taps, start) {
             const int other = index_near(view, at, offset * radius);
             const float found = confusion(view, depths[other]);

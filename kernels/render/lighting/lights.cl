@@ -33,22 +33,29 @@ INLINE Incident particle_light(const LitScene *scene, constant LightGroup *group
     return sum;
 }
 
-// The light of all lamps and particles at a point in the air, on what would face each.
+// The light of a lamp or of a system's particles at a point in the air, on what would face each.
+INLINE Incident group_light_in_air(const LitScene *scene, constant LightGroup *group, float3 point, float least_squared) {
+    Incident light;
+    if (group->end > group->first) {
+        light = particle_light(scene, group, point, (float3)(0.0f), true, least_squared);
+    } else {
+        const float3 way = group->position - point;
+        const float squared = fmax(dot(way, way), group->radius * group->radius);
+        light = lamp_light(group, point);
+        light.color *= squared / (squared + least_squared);
+        light.direction *= luminance(light.color);
+    }
+    const float visible = group_visibility_in_air(scene, group, point);
+    return (Incident){light.color * visible, light.direction * visible};
+}
+
+// The same for them all.
 INLINE Incident local_light_in_air(const LitScene *scene, float3 point, float least_squared) {
     Incident sum = {(float3)(0.0f), (float3)(0.0f)};
     for (constant LightGroup *group = scene->groups; group < scene->groups + scene->constants->group_count; group++) {
-        Incident light;
-        if (group->end > group->first) {
-            light = particle_light(scene, group, point, (float3)(0.0f), true, least_squared);
-        } else {
-            light = lamp_light(group, point);
-            const float3 way = group->position - point;
-            light.color *= fmax(dot(way, way), group->radius * group->radius) / (fmax(dot(way, way), group->radius * group->radius) + least_squared);
-            light.direction *= luminance(light.color);
-        }
-        const float visible = group_visibility_in_air(scene, group, point);
-        sum.color += light.color * visible;
-        sum.direction += light.direction * visible;
+        const Incident light = group_light_in_air(scene, group, point, least_squared);
+        sum.color += light.color;
+        sum.direction += light.direction;
     }
     return sum;
 }

@@ -5,7 +5,7 @@
 #include "kernels/render/lighting/sky.cl"
 
 #define OCCLUSION_TAPS 14
-#define REFLECTION_TAPS 9
+#define REFLECTION_TAPS 10
 
 // Ambient occlusion from the depth buffer, at every `spacing` pixels (after McGuire et al., 2011). It comes with the distance.
 GROUP_KERNEL void find_occlusion(constant Lighting *view, global const float4 *restrict colors, global const float *restrict depths,
@@ -97,8 +97,9 @@ INLINE float4 planar_reflection(constant Lighting *view, global const float4 *le
     const sampler2D fine = reflection_level(view, levels, (int)level), coarse = reflection_level(view, levels, (int)level + 1);
     float4 sum = 0.0f;
     float total = 0.0f;
-    for (int i = 0; i < REFLECTION_TAPS; i++) {
-        const float t = (i + noise) * (2.0f / REFLECTION_TAPS) - 1.0f, weight = 1.0f - fabs(t);
+    const int taps = view->spacing > 1 ? REFLECTION_TAPS / 2 : REFLECTION_TAPS;
+    for (int i = 0; i < taps; i++) {
+        const float t = (i + noise) * (2.0f / taps) - 1.0f, weight = 1.0f - fabs(t);
         const float2 uv = (place + bent + along * (2.5f * surface->alpha * t * fabs(t))) / size;
         sum += weight * mix(glsl_texture(fine, uv), glsl_texture(coarse, uv), glsl_fract(level));
         total += weight;

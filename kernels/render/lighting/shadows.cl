@@ -3,7 +3,8 @@
 
 #include "kernels/render/lighting/scene.cl"
 
-#define SEARCH_TAPS 10
+// For a pixel that is shown. Each of its samples takes half as many.
+#define SEARCH_TAPS 12
 #define FILTER_TAPS 14
 // In texels.
 #define NARROWEST_FILTER 1.0f
@@ -45,14 +46,14 @@ INLINE float lit_share(const MapPoint *point, float2 offset, float bias) {
 }
 
 // `width` is the light's radius, or the tangent of the sun's. `facing` is the cosine at the surface.
-INLINE float soft_shadow(const MapPoint *point, float width, float facing, float noise) {
+INLINE float soft_shadow(const MapPoint *point, float width, float facing, float noise, int spacing) {
     // A surface must not shadow itself, so the bias rises with its slope and with each sample's offset.
     const float rise = point->texel * (0.4f + fmin(glsl_sqrt(fmax(1.0f - facing * facing, 0.0f)) / fmax(facing, 0.01f), 10.0f));
     const float2 start = spiral_start(noise);
     const float farthest = point->is_perspective ? 3.0f : 600.0f * point->texel;
     const float search = clamp(width * farthest / point->texel, 2.0f, WIDEST_FILTER);
     float sum = 0.0f, blockers = 0.0f;
-    FOR_DISC(offset, SEARCH_TAPS, start) {
+    FOR_DISC(offset, spacing > 1 ? SEARCH_TAPS / 2 : SEARCH_TAPS, start) {
         // Squaring keeps some samples close, for thin things.
         const float reach = dot(offset, offset) * search;
         const int2 at = convert_int2(within_map(point, offset * (glsl_length(offset) * search)) + 0.5f);
@@ -63,8 +64,9 @@ INLINE float soft_shadow(const MapPoint *point, float width, float facing, float
     const float blocker = sum / blockers, gap = point->distance - blocker;
     const float radius = clamp(width * (point->is_perspective ? gap / blocker : gap) / point->texel, NARROWEST_FILTER, search);
     float lit = 0.0f;
-    FOR_DISC(offset, FILTER_TAPS, start) lit += lit_share(point, offset * radius, rise * (glsl_length(offset) * radius + 1.0f));
-    return lit * (1.0f / FILTER_TAPS);
+    const int taps = spacing > 1 ? FILTER_TAPS / 2 : FILTER_TAPS;
+    FOR_DISC(offset, taps, start) lit += lit_share(point, offset * radius, rise * (glsl_length(offset) * radius + 1.0f));
+    return lit / taps;
 }
 
 // Finds `point` in the nearest of the sun's cascades that has it, and says how far its shadow has faded towards the last one's edge.
@@ -105,7 +107,7 @@ INLINE float sun_visibility(const LitScene *scene, float3 point, float3 normal, 
     MapPoint found;
     const float strength = view->cascade_side > 0 ? find_in_cascades(scene, point, normal, &found) : 0.0f;
     if (strength == 0.0f) return 1.0f;
-    return mix(1.0f, soft_shadow(&found, view->sun_tangent, dot(normal, view->towards_sun), noise), strength) * sun_transmittance(scene, point);
+    return mix(1.0f, soft_shadow(&found, view->sun_tangent, dot(normal, view->towards_sun), noise, view->spacing), strength) * sun_transmittance(scene, point);
 }
 
 // In the air.
@@ -135,7 +137,7 @@ INLINE float group_visibility(const LitScene *scene, constant LightGroup *group,
     const float3 way = group->position - point;
     const float half_texel = glsl_length(way) / scene->constants->face_side;
     const MapPoint found = find_in_cube(scene, group, point + normal * half_texel);
-    return soft_shadow(&found, group->radius, dot(normal, unit_or(way, normal)), noise);
+    return soft_shadow(&found, group->radius, dot(normal, unit_or(way, normal)), noise, scene->constants->spacing);
 }
 
 INLINE float group_visibility_in_air(const LitScene *scene, constant LightGroup *group, float3 point) {

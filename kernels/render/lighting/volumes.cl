@@ -81,7 +81,13 @@ GROUP_KERNEL void light_fog(LIGHTING_PARAMETERS, global float4 *restrict cells) 
         for (int i = 0; i < FOG_SAMPLES; i++) {
             const float3 point = eye + ray * (near + (i + 0.5f) * stride);
             const float sun = sun_visibility_in_air(&scene, point) * fog_phase(lighting, dot(ray, lighting->towards_sun));
-            light += (lighting->sun_color * sun + scattered(lighting, local_light_in_air(&scene, point, 0.5f * stride * stride), ray)) * (1.0f / FOG_SAMPLES);
+            light += lighting->sun_color * (sun / FOG_SAMPLES);
+            for (constant LightGroup *group = light_groups; group < light_groups + lighting->group_count; group++) {
+                // The many lights of particles get the middle sample alone.
+                const float samples = group->end > group->first ? 1.0f : FOG_SAMPLES, reach = stride * FOG_SAMPLES / samples;
+                if (samples == 1.0f && i != FOG_SAMPLES / 2) continue;
+                light += scattered(lighting, group_light_in_air(&scene, group, point, 0.5f * reach * reach), ray) / samples;
+            }
         }
         const float share = fog_transmittance(lighting, eye.y, ray, near) - fog_transmittance(lighting, eye.y, ray, far);
         cells[at.y * size.x + at.x] = (float4)(lighting->fog_color * light * fmax(share, 0.0f), 0.0f);

@@ -17,7 +17,7 @@ macro_rules! thumbnails {
 /// Each is 192 by 108 pixels.
 const FILES: &[(&str, &[u8])] = thumbnails!(
     "campfire" "collision" "dam" "dissolve" "explosion" "fireworks" "fountain" "galaxy"
-    "murmuration" "plume" "portal" "rain" "snow" "tap"
+    "blossom" "runner" "murmuration" "plume" "portal" "rain" "snow" "tap"
     "blast" "ground_rune" "healing_aura" "impact" "laser" "level_up" "lightning" "magic_missile"
     "muzzle_flash" "pickup" "shield" "shockwave" "sword_slash" "teleport" "thruster" "toon_smoke"
     "tornado"

@@ -1,6 +1,6 @@
 //! The structs that `kernels/render/lighting/scene.cl` reads.
 
-use glam::{IVec2, IVec3, Mat4, Vec3, Vec4};
+use glam::{DVec2, IVec2, IVec3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::render::lighting::rgb;
 use crate::render::view::View;
@@ -65,6 +65,8 @@ crate::structure! {
         pub spacing: i32,
         pub aperture: f32,
         pub focus: f32,
+        /// The radius of the blur in pixels at a depth of 1, and its change as the depth falls by 1.
+        pub confusion_terms: Vec2,
         pub shutter: f32,
 
         pub towards_sun: Vec3,
@@ -114,6 +116,17 @@ pub(super) fn reach(view: &View) -> f32 {
     view.light.shadow_distance.unwrap_or(default)
 }
 
+fn confusion_terms(view: &View) -> Vec2 {
+    let (terms, focus) = (view.depth_terms.as_dvec4(), f64::from(view.lens.focus.max(1e-20)));
+    let [far, middle] = [0.75, 0.5].map(|stored: f64| {
+        let distance =
+            (terms.y - (2.0 * stored - 1.0) * terms.w) / ((2.0 * stored - 1.0) * terms.z - terms.x);
+        (distance / focus - 1.0) / (terms.z * distance + terms.w)
+    });
+    let scale = 0.5 * f64::from(view.lens.aperture * view.constants.pixels_per_unit);
+    (DVec2::new(2.0 * far - middle, 4.0 * (middle - far)) * scale).as_vec2()
+}
+
 impl Lighting {
     /// What follows from the view alone.
     pub fn of(view: &View) -> Self {
@@ -136,6 +149,7 @@ impl Lighting {
             spacing: view.spacing() as i32,
             aperture: view.lens.aperture,
             focus: view.lens.focus.max(1e-20),
+            confusion_terms: confusion_terms(view),
             shutter: view.lens.shutter_seconds,
             towards_sun: view.towards_light,
             sun_color: rgb(light.color),

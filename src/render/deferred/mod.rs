@@ -28,6 +28,7 @@ use crate::compute::ScratchBuffer;
 /// A program that may include any file of `kernels/render/lighting`.
 pub(super) fn lit_variant(file: &'static str) -> Variant {
     let mut variant = Variant::of(file);
+    variant.has_fast_math = true;
     variant.define("CUBE_ZOOM", shadows::CUBE_ZOOM);
     variant.define("REFLECTION_LEVELS", surfaces::REFLECTION_LEVELS);
     variant.declare([
