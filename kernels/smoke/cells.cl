@@ -15,6 +15,11 @@ int3 nth_cell(int n, int3 size) {
     return (int3)(n % size.x, n / size.x % size.y, n / (size.x * size.y));
 }
 
+// In a buffer with no margin.
+int dense_index(int3 at, int3 size) {
+    return at.x + size.x * (at.y + size.y * at.z);
+}
+
 bool is_within(int3 at, int3 size) {
     return at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x < size.x && at.y < size.y && at.z < size.z;
 }

@@ -38,6 +38,11 @@ float3 source_noise(const SmokeParameters *smoke, constant SourceParameters *sou
     return curl_noise((at - source->position) * (1.3f * source->per_radius) - source->drift, smoke->seed);
 }
 
+// The share of a source's amounts that its flicker leaves.
+float flickering(const SmokeParameters *smoke, constant SourceParameters *source, float3 at) {
+    return 1.0f - source->flicker * clamp(0.5f + 1.5f * source_noise(smoke, source, at).x, 0.0f, 1.0f);
+}
+
 TILE_KERNEL void mark_boundary(SmokeParameters smoke, global uchar *kinds) {
     FOR_CELLS(shifted, smoke.grid.size + 2) {
         float3 at = convert_float3(shifted - 1);
@@ -89,6 +94,22 @@ TILE_KERNEL void find_forces(SmokeParameters smoke, constant SourceParameters *s
         forces[i] = force.x;
         forces[i + grid->len] = force.y;
         forces[i + 2 * grid->len] = force.z;
+    }
+}
+
+// Wind, and two octaves of curl noise, where there is smoke or heat.
+TILE_KERNEL void add_turbulence(SmokeParameters smoke, float3 wind, float strength, float frequency, float drift,
+                                global const float *restrict fields, global float *restrict forces) {
+    const Grid *grid = &smoke.grid;
+    FOR_CELLS(at, grid->size) {
+        int i = cell_index(grid, at);
+        float share = min(4.0f * (fields[i + SMOKE_DENSITY * grid->len] + fields[i + SMOKE_HEAT * grid->len]), 1.0f);
+        if (share < 0.01f) continue;
+        float3 place = convert_float3(at) * frequency - (float3)(0.0f, drift, 0.0f);
+        float3 force = share * (wind + strength * M_SQRT1_2_F * (curl_noise(place, smoke.seed) + curl_noise(2.3f * place, ~smoke.seed)));
+        forces[i] += force.x;
+        forces[i + grid->len] += force.y;
+        forces[i + 2 * grid->len] += force.z;
     }
 }
 
@@ -185,8 +206,7 @@ TILE_KERNEL void correct(SmokeParameters smoke, constant SourceParameters *sourc
                 constant SourceParameters *source = sources + n;
                 float share = share_of_source(source, convert_float3(at));
                 if (share == 0.0f) continue;
-                float gaps = clamp(0.5f + 1.5f * source_noise(&smoke, source, convert_float3(at)).x, 0.0f, 1.0f);
-                amounts = max(amounts, source->amounts * (share * (1.0f - source->flicker * gaps)));
+                amounts = max(amounts, source->amounts * (share * flickering(&smoke, source, convert_float3(at))));
             }
         }
         next[i + SMOKE_DENSITY * grid->len] = amounts.x > MIN_AMOUNT ? amounts.x : 0.0f;

@@ -1,12 +1,15 @@
 // The staggered grid of Harlow and Welch. Lengths are in cells and times in steps.
 //
 // A buffer of fields has five planes: the velocity through each cell's low x, y and z face, and the
-// density and heat at its middle. Every field is zero in the margin of cells around the grid.
+// density and heat at its middle. With combustion, fuel is a sixth. Every field is zero in the margin of
+// cells around the grid.
 
 #include "generated/SmokeParameters.h"
 
 #define SMOKE_DENSITY 3
 #define SMOKE_HEAT 4
+#define SMOKE_FUEL 5
+#define MAX_HEAT 1.5f
 
 // In cells a step. It keeps any settings finite.
 #define MAX_CELLS_PER_STEP 64.0f
@@ -21,7 +24,7 @@ int cell_index(const Grid *grid, int3 at) {
     return grid->origin + at.x + at.y * grid->row + at.z * grid->slab;
 }
 
-// The way to the next cell along an axis. It is zero for the planes of density and heat.
+// The way to the next cell along an axis. It is zero for the planes of density, heat and fuel.
 int3 cell_axis(int plane) {
     return (int3)(plane == 0, plane == 1, plane == 2);
 }

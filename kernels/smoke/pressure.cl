@@ -148,14 +148,16 @@ GROUP_KERNEL void cycle_small_levels(global const uchar *kinds, global float4 *c
     }
 }
 
-// The divergence that the last step's pressure would leave.
-TILE_KERNEL void find_residual(LEVELS_PARAMETERS, global const float *restrict fields, global const float *restrict pressure) {
+// The divergence that the last step's pressure would leave, beyond that of `expansions`, which may be null.
+TILE_KERNEL void find_residual(LEVELS_PARAMETERS, global const float *restrict fields, global const float *restrict expansions,
+                               global const float *restrict pressure) {
     const Levels levels = LEVELS;
     const Grid grid = grids[0];
     FOR_CELLS(at, grid.size) {
         int i = cell_index(&grid, at);
         global const float *u = fields + i, *v = u + grid.len, *w = v + grid.len;
         float divergence = (u[1] - u[0]) + (v[grid.row] - v[0]) + (w[grid.slab] - w[0]);
+        if (expansions) divergence -= expansions[i];
         FaceConductances faces = faces_of(&levels, &grid, i);
         residuals[i] = total_of(faces) > 0.0f ? divergence - inflow(&grid, faces, pressure + i) : 0.0f;
     }

@@ -36,7 +36,14 @@ impl CompiledEffect {
         let graph = EmitterGraph::new(scene, assets, options.step_length, options.most_instances);
         let system = |(index, assets)| CompiledSystem::new(&graph, index, assets);
         let mut systems: Vec<_> = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
-        let (emission_seconds, lineage_seconds) = graph.seconds_of_an_instance();
+        let (mut emission_seconds, mut lineage_seconds) = graph.seconds_of_an_instance();
+        for system in &scene.system {
+            if let Some(Interaction::Smoke(smoke)) = &system.interaction {
+                let (emission, fading) = smoke.seconds();
+                emission_seconds = emission_seconds.max(emission);
+                lineage_seconds = lineage_seconds.max(fading);
+            }
+        }
         let animation = Animation::new(&graph, assets, &mut systems);
         let named_values = scene.system.iter().map(named_value_count).sum();
         Ok(Self {
@@ -76,11 +83,6 @@ fn obstacle_to_instancing(
         Some((
             "target.path",
             "in a loaded effect, each instance has its own target; use `World::aim_at`",
-        ))
-    } else if matches!(system.interaction, Some(Interaction::Smoke(_))) {
-        Some((
-            "interaction",
-            "a box of smoke would not follow its instance; put it in the world's own scene",
         ))
     } else if most_instances > 1 && system.interaction.is_some() {
         Some((

@@ -238,7 +238,9 @@ pub(super) fn scene_passes(contents: &Contents) -> Vec<ScenePass> {
 
 /// What either rasteriser starts from: lit smoke, and sprites.
 fn preparation(contents: &Contents) -> Vec<KernelPass> {
-    let mut passes = Vec::from_iter((0..contents.smoke_grids).map(KernelPass::LightSmoke));
+    let is_first = contents.lighting.is_none_or(|it| it.is_first);
+    let mut passes =
+        Vec::from_iter((0..contents.smoke_grids).filter(|_| is_first).map(KernelPass::LightSmoke));
     for drawn @ &Drawn { system, order, is_on_gl, .. } in &contents.drawn {
         // An order through all systems needs none within each, though that gives OpenGL longer runs.
         let is_merged = contents.merges_by_depth && drawn.is_transparent();
@@ -370,7 +372,10 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         });
         kernels.push(KernelPass::ShadeLiquid(system));
     }
-    kernels.extend((0..contents.smoke_grids).map(KernelPass::MarchSmoke));
+    kernels.extend((0..contents.smoke_grids).map(|smoke| match contents.lighting {
+        Some(_) => KernelPass::Lighting(LightingPass::MarchSmoke(smoke)),
+        None => KernelPass::MarchSmoke(smoke),
+    }));
 
     // Kernels draw a layer for each stretch of the order between systems that need OpenGL.
     let merge =

@@ -209,6 +209,9 @@ impl Effect {
 
     fn launch_step(&mut self, step: i64, event_queue: &mut EventQueue) -> Result<()> {
         let Self { systems, instances, step_times, order, sub_emitters, solvers, setup, .. } = self;
+        if let Some(instances) = instances {
+            solvers.follow(instances.newest())?;
+        }
         let mut start = Instant::now();
         for &index in order.iter() {
             let system = &mut systems[index];

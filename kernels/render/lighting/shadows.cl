@@ -9,6 +9,9 @@
 // In texels.
 #define NARROWEST_FILTER 1.0f
 #define WIDEST_FILTER 22.0f
+// Optical depths are added to the opacity volume as integers, which gives the same sums in any order.
+#define UNITS_PER_DEPTH 4096.0f
+#define OPAQUE_UNITS (1u << 18)
 
 // A point in one square of the shadow map.
 typedef struct {
@@ -110,12 +113,17 @@ INLINE float sun_visibility(const LitScene *scene, float3 point, float3 normal, 
     return mix(1.0f, soft_shadow(&found, view->sun_tangent, dot(normal, view->towards_sun), noise, view->spacing), strength) * sun_transmittance(scene, point);
 }
 
-// In the air.
-INLINE float sun_visibility_in_air(const LitScene *scene, float3 point) {
+// In the air, where what is translucent counts only as far as `entry`. A volume finds its own shadow from there on.
+INLINE float sun_visibility_in_volume(const LitScene *scene, float3 point, float3 entry) {
     MapPoint found;
     const float strength = scene->constants->cascade_side > 0 ? find_in_cascades(scene, point, (float3)(0.0f), &found) : 0.0f;
     if (strength == 0.0f) return 1.0f;
-    return mix(1.0f, lit_share(&found, (float2)(0.0f), found.texel), strength) * sun_transmittance(scene, point);
+    return mix(1.0f, lit_share(&found, (float2)(0.0f), found.texel), strength) * sun_transmittance(scene, entry);
+}
+
+// In the air.
+INLINE float sun_visibility_in_air(const LitScene *scene, float3 point) {
+    return sun_visibility_in_volume(scene, point, point);
 }
 
 // Each face of a cube looks along an axis, with the next two axes to its right and above.

@@ -4,9 +4,6 @@
 #include "kernels/render/lighting/fog.cl"
 #include "kernels/render/lighting/lights.cl"
 
-// Optical depths are added as integers, which gives the same sums in any order.
-#define UNITS_PER_DEPTH 4096.0f
-#define OPAQUE_UNITS (1u << 18)
 #define FOG_SAMPLES 3
 
 // Each sprite is a ball, which adds its optical depth at up to `samples` places. That depth, times its area, is `coverage`

@@ -15,7 +15,7 @@ const HOSTS_REACH: f32 = 50.0;
 
 crate::structure! {
     #[derive(Default)]
-    pub(super) struct SkyColors {
+    pub(in crate::render) struct SkyColors {
         pub zenith: Vec3,
         pub horizon: Vec3,
         pub ground: Vec3,
@@ -51,7 +51,7 @@ crate::structure! {
 
     /// A size of zero turns a feature off.
     #[derive(Default)]
-    pub(super) struct Lighting {
+    pub(in crate::render) struct Lighting {
         /// To a pixel's place times w and its distance, and back.
         pub to_image: Mat4,
         pub from_image: Mat4,

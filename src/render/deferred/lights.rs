@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::constants::LightGroup;
 use crate::Result;
-use crate::cl::Kernel;
+use crate::cl::{Buffer, Kernel};
 use crate::compute::ScratchBuffer;
 use crate::render::backend::Backend;
 use crate::render::lighting::rgb;
@@ -27,12 +27,13 @@ pub(in crate::render) struct LightList {
 }
 
 impl LightList {
-    /// `systems` are those whose particles are lights, each with its `gather_lights`.
+    /// `systems` are those whose particles are lights, each with its `gather_lights`. `fires` have their lights already.
     pub fn gather(
         &mut self,
         backend: &Backend,
         view: &View,
         systems: &[(&System, &Kernel)],
+        fires: &[&Buffer<Vec4>],
     ) -> Result<()> {
         let (context, casts) = (backend.cl(), view.light.shadows);
         self.groups = view.light.point.iter().map(lamp).collect();
@@ -44,7 +45,16 @@ impl LightList {
         let systems = &systems[..systems.len().min(MOST_GROUPS - self.groups.len())];
         let total: u32 = systems.iter().map(|(system, _)| wanted(system)).sum();
         let (sharing, mut first) = (total.div_ceil(MOST_PARTICLE_LIGHTS).max(1), 0);
-        let lights = self.of_particles.reserve(context, 2 * total.max(1) as usize, 0)?;
+        let fires = &fires[..fires.len().min(MOST_GROUPS - self.groups.len() - systems.len())];
+        let len = 2 * total.max(1) as usize + fires.iter().map(|fire| fire.len()).sum::<usize>();
+        let lights = self.of_particles.reserve(context, len, 0)?;
+        for fire in fires {
+            context.queue().copy(fire, .., lights, 2 * first as usize)?;
+            let end = first + fire.len() as u32 / 2;
+            self.groups.push(LightGroup { first, end, shadow: -1, ..LightGroup::default() });
+            may_cast.push(casts);
+            first = end;
+        }
         for (system, kernel) in systems {
             let (ParticleLight { intensity, color, shadows, .. }, count) =
                 (keys_of(system), wanted(system).div_ceil(sharing));

@@ -13,7 +13,7 @@ pub(super) use environment::EnvironmentMap;
 use glam::Vec4;
 use lights::LightList;
 use shadows::Shadows;
-pub(super) use shadows::Translucent;
+pub(super) use shadows::{OpacityVolume, Translucent};
 use sprites::SpriteLighting;
 use surfaces::SurfaceBuffers;
 
@@ -108,13 +108,24 @@ impl DeferredLighting {
         launch(&[&scene, own].concat())
     }
 
-    fn constants(&self) -> Result<&Buffer<Lighting>> {
+    /// The size of the view that is being drawn, and the size that it is shown at.
+    pub fn sizes(&self) -> ([u32; 2], [u32; 2]) {
+        let size = self.values.size.as_uvec2().to_array();
+        (size, size.map(|side| side.div_ceil(self.values.spacing as u32)))
+    }
+
+    pub fn constants(&self) -> Result<&Buffer<Lighting>> {
         made(self.constants.as_ref())
     }
 
-    /// Fills the opacity volume.
-    pub fn cast_translucent(&mut self, backend: &Backend, casters: &[Translucent]) -> Result<()> {
-        self.shadows.cast_translucent(backend, made(self.constants.as_ref())?, casters)
+    /// Fills the opacity volume with `casters`, and with what `add_more` adds.
+    pub fn cast_translucent(
+        &mut self,
+        backend: &Backend,
+        casters: &[Translucent],
+        add_more: impl FnOnce(OpacityVolume) -> Result<()>,
+    ) -> Result<()> {
+        self.shadows.cast_translucent(backend, made(self.constants.as_ref())?, casters, add_more)
     }
 
     pub fn light_fog(&mut self, lit: LitView) -> Result<()> {

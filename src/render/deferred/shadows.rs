@@ -39,6 +39,14 @@ pub(in crate::render) struct Translucent<'a> {
     pub per_volume: f32,
 }
 
+/// The opacity volume while it is being filled.
+#[derive(Clone, Copy)]
+pub(in crate::render) struct OpacityVolume<'a> {
+    pub size: IVec3,
+    pub to_world: Mat4,
+    pub units: &'a Buffer<u32>,
+}
+
 /// One square of the shadow map.
 pub(in crate::render) struct ShadowView {
     pub view: View,
@@ -182,6 +190,7 @@ impl Shadows {
         backend: &Backend,
         constants: &Buffer<Lighting>,
         casters: &[Translucent],
+        add_more: impl FnOnce(OpacityVolume) -> Result<()>,
     ) -> Result<()> {
         let (context, size) = (backend.cl(), self.values.opacity_size.as_uvec3());
         let len = size.element_product() as usize;
@@ -210,6 +219,8 @@ impl Shadows {
                 ],
             )?;
         }
+        let to_world = self.values.to_opacity.as_dmat4().inverse().as_mat4();
+        add_more(OpacityVolume { size: size.as_ivec3(), to_world, units })?;
         let depths = self.opacity.reserve(context, len, len)?;
         backend.for_each_pixel(
             &*backend.kernel(VOLUMES, "sum_opacity")?,

@@ -24,10 +24,13 @@ pub(in crate::render) enum LightingPass {
     Describe,
     FillOpacityVolume,
     LightFog,
+    /// Finds the light in each cell of a grid of smoke.
+    LightSmokeCells(usize),
     LightSprites(usize),
     /// Ambient occlusion, then the light of each surface, the sky and the fog.
     Shade,
     Blur,
+    MarchSmoke(usize),
     KeepReflection,
 }
 
@@ -42,6 +45,7 @@ pub(super) fn before_surfaces(contents: &Contents) -> Vec<LightingPass> {
     } else {
         vec![Describe]
     };
+    passes.extend((0..contents.smoke_grids).filter(|_| is_first).map(LightSmokeCells));
     passes.extend(has_fog.then_some(LightFog));
     let is_changed = |it: &&Drawn| {
         it.is_lit

@@ -134,6 +134,7 @@ fn is_physical(frame: &FrameState) -> bool {
     frame.view.light.is_physical()
         || frame.view.lens.blurs()
         || !models.is_empty()
+        || frame.smoke.iter().any(|smoke| smoke.keys().is_physical())
         || systems.iter().flat_map(|system| &system.solids).any(|solid| solid.roughness.is_some())
         || frame.systems.iter().any(|system| system.keys().draw.is_physical())
 }

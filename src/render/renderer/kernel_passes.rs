@@ -102,7 +102,7 @@ impl KernelContext<'_> {
                     buffer,
                 )
             }
-            KernelPass::LightSmoke(index) => smoke[index].light(frame.smoke[index], view),
+            KernelPass::LightSmoke(index) => smoke[index].light(backend, frame.smoke[index], view),
             KernelPass::DimSprites { system, smoke: index } => smoke[index].dim(
                 backend,
                 view,

@@ -8,6 +8,7 @@ use crate::render::backend::Backend;
 use crate::render::deferred::{LitView, Translucent};
 use crate::render::frame::LightingPass;
 use crate::render::modes::particles::Particles;
+use crate::render::modes::smoke::LitSmoke;
 use crate::render::raster::{Merge, RasterContext, TileDraw};
 use crate::render::resources::Resources;
 use crate::render::textures::made;
@@ -37,7 +38,8 @@ impl KernelContext<'_> {
                     .filter(|(system, _)| !system.is_idle());
                 let systems = systems
                     .filter_map(|(&system, own)| Some((system, own.gather_lights.as_ref()?)));
-                lighting.lights.gather(backend, view, &Vec::from_iter(systems))
+                let fires = Vec::from_iter(scratch.smoke.iter().filter_map(LitSmoke::lights));
+                lighting.lights.gather(backend, view, &Vec::from_iter(systems), &fires)
             }
             LightingPass::DrawShadowMap if view.light.shadows => self.draw_shadow_map(frame),
             LightingPass::DrawShadowMap => {
@@ -56,8 +58,22 @@ impl KernelContext<'_> {
                     ))
                 };
                 let casters: Vec<_> = translucent(frame).map(caster).collect::<Result<_>>()?;
-                lighting.cast_translucent(backend, &casters)
+                let mut grids = scratch.smoke.iter().zip(&frame.smoke);
+                lighting.cast_translucent(backend, &casters, |volume| {
+                    grids.try_for_each(|(lit, smoke)| lit.add_opacity(backend, smoke, volume))
+                })
             }
+            LightingPass::LightSmokeCells(index) => scratch.smoke[index].take_lights(
+                lighting,
+                lit_view(backend, frame),
+                frame.smoke[index],
+            ),
+            LightingPass::MarchSmoke(index) => scratch.smoke[index].march_lit(
+                lighting,
+                lit_view(backend, frame),
+                frame.smoke[index],
+                framebuffer,
+            ),
             LightingPass::LightFog => lighting.light_fog(lit_view(backend, frame)),
             LightingPass::LightSprites(index) => {
                 let particles = frame.particles(index);
@@ -76,7 +92,7 @@ impl KernelContext<'_> {
     fn draw_shadow_map(&mut self, frame: &mut FrameState) -> Result<()> {
         let (backend, scratch) = (self.backend, &mut *self.scratch);
         let (lighting, has_translucent) =
-            (&mut scratch.lighting, translucent(frame).next().is_some());
+            (&mut scratch.lighting, !frame.smoke.is_empty() || translucent(frame).next().is_some());
         let (size, views) =
             lighting.shadows.plan(backend, frame.camera_view, &lighting.lights, has_translucent)?;
         let Resources { systems: resources, depth_sort, atlas, models, .. } = frame.resources;

@@ -125,10 +125,15 @@ impl ViewRenderer {
 
     fn reserve_smoke(&mut self, frame: &FrameState) -> Result<()> {
         let (lit, textures) = (&mut self.scratch.smoke, &mut self.shared.smoke);
-        let kept = lit.iter().zip(&frame.smoke).take_while(|(it, grid)| it.suits(grid)).count();
+        let is_physical = self.contents.lighting.is_some();
+        let kept = lit
+            .iter()
+            .zip(&frame.smoke)
+            .take_while(|(it, grid)| it.suits(grid, is_physical))
+            .count();
         lit.truncate(kept);
         for grid in &frame.smoke[kept..] {
-            lit.push(LitSmoke::new(&self.backend, grid)?);
+            lit.push(LitSmoke::new(&self.backend, grid, is_physical)?);
         }
         let on_gl = if self.contents.uses_tiles { &[] } else { &frame.smoke[..] };
         textures.truncate(kept.min(on_gl.len()));

@@ -97,7 +97,7 @@ fn obstacle(path: &[&str], table: &Value, value: &Value) -> Option<&'static str>
             | ("mesh", "scale" | "rotation" | "resolution")
             | ("image", "width")
             | ("height_field", "size")
-            | ("smoke", "center" | "size" | "resolution")
+            | ("smoke", "center" | "size" | "resolution" | "detail")
             | ("fluid", "spacing") => FIXED,
             _ => return None,
         },

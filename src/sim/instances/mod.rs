@@ -21,6 +21,16 @@ pub(crate) struct InstanceKey {
     serial: u64,
 }
 
+/// The instance that an effect's solvers work for, at the end of a step.
+#[derive(Clone, Copy)]
+pub(super) struct RunningInstance {
+    pub key: InstanceKey,
+    pub position: Vec3,
+    /// In seconds, on its own clock.
+    pub age: f32,
+    pub is_emitting: bool,
+}
+
 /// What is the same for all of an effect's instances.
 #[derive(Clone, Copy)]
 pub(super) struct InstanceSetup {
@@ -198,6 +208,18 @@ impl Instances {
     /// Whether the newest has its time 0 at the end of this step.
     pub(super) fn has_just_started_one(&self) -> bool {
         self.used.last().is_some_and(|&row| self.rows[row as usize].first_step == self.step)
+    }
+
+    /// The newest, if it is running.
+    pub(super) fn newest(&self) -> Option<RunningInstance> {
+        let key = self.key(*self.used.last()?);
+        let row = &self.rows[key.row as usize];
+        self.is_running(key).then(|| RunningInstance {
+            key,
+            position: row.position,
+            age: (row.span.to * self.setup.step_length) as f32,
+            is_emitting: row.span.from < row.births_end,
+        })
     }
 
     /// Whether any particle of the effect may exist.

@@ -6,6 +6,7 @@ mod nbody;
 mod neighbours;
 pub(crate) mod smoke;
 
+use super::instances::RunningInstance;
 use super::snapshot::State;
 use super::storage::Storage;
 use crate::compile::{CompiledSystem, Lattice, Variant};
@@ -33,6 +34,11 @@ pub(super) trait Solver: Send {
 
     /// Lists what it carries from one step to the next.
     fn visit_state(&mut self, state: &mut State) -> Result<()>;
+
+    /// In a loaded effect, comes before each step. An effect with a solver has at most one instance.
+    fn follow(&mut self, _instance: Option<RunningInstance>) -> Result<()> {
+        Ok(())
+    }
 
     /// The place to store each particle's `pull`, or to move the particles.
     fn before_advance(&mut self, _storage: &Storage) -> Result<()> {
@@ -152,6 +158,10 @@ impl Solvers {
 
     pub fn update(&mut self, setups: &[Setup]) {
         self.0.iter_mut().for_each(|(members, solver)| solver.update(setups[members[0]]));
+    }
+
+    pub fn follow(&mut self, instance: Option<RunningInstance>) -> Result<()> {
+        self.0.iter_mut().try_for_each(|(_, solver)| solver.follow(instance))
     }
 
     pub fn after_step<'a>(&mut self, storage: impl Fn(usize) -> &'a Storage) -> Result<()> {

@@ -1,10 +1,13 @@
 //! Volumetric smoke: kernels light its grid, and a shader or a kernel marches rays through that.
 
+mod glow;
 mod lighting;
+mod physical;
 
 use glam::{UVec2, UVec3, Vec3, Vec4};
 use half::f16;
 use lighting::GridLighting;
+use physical::PhysicalSmoke;
 
 use super::PassContext;
 use crate::Result;
@@ -15,13 +18,14 @@ use crate::gl::draw::{Blend, Uniform};
 use crate::gl::{Filter, Format};
 use crate::interop::{Access, SharedTexture};
 use crate::render::backend::{Backend, KernelSource, ScreenDraw};
+use crate::render::deferred::{DeferredLighting, LitView, OpacityVolume};
 use crate::render::lighting::rgb;
 use crate::render::raster::Framebuffer;
 use crate::render::sprites::Sprites;
-use crate::render::textures::{RenderTexture, get_or_make};
+use crate::render::textures::{RenderTexture, get_or_make, made};
 use crate::render::uniforms::UniformTables;
 use crate::render::view::View;
-use crate::scene::{self, Gradient};
+use crate::scene;
 use crate::sim::smoke::{SmokeBox, SmokeSolver};
 
 /// The heats at which the glow is tabulated.
@@ -43,11 +47,14 @@ pub(in crate::render) struct LitSmoke {
     /// By heat.
     glow: Buffer<f16>,
     rays: ScratchBuffer<Vec4>,
+    /// Under physical lighting, which takes the place of the rest.
+    physical: Option<PhysicalSmoke>,
 }
 
 impl LitSmoke {
-    pub fn new(backend: &Backend, smoke: &SmokeSolver) -> Result<Self> {
+    pub fn new(backend: &Backend, smoke: &SmokeSolver, is_physical: bool) -> Result<Self> {
         Ok(Self {
+            physical: is_physical.then(|| PhysicalSmoke::new(backend, smoke)).transpose()?,
             cells: smoke.bounds().cells,
             lighting: GridLighting::new(backend, smoke)?,
             glow: Buffer::new(backend.cl(), 4 * GLOW_STEPS as usize)?,
@@ -55,22 +62,62 @@ impl LitSmoke {
         })
     }
 
-    /// Whether this was made for a grid of the size of that of `smoke`.
-    pub fn suits(&self, smoke: &SmokeSolver) -> bool {
+    /// Whether this was made for a grid like that of `smoke`, and for the same lighting.
+    pub fn suits(&self, smoke: &SmokeSolver, is_physical: bool) -> bool {
         self.cells == smoke.bounds().cells
+            && self.physical.as_ref().map_or(!is_physical, |it| is_physical && it.suits(smoke))
     }
 
-    pub fn light(&self, smoke: &SmokeSolver, view: &View) -> Result<()> {
-        let keys = smoke.keys();
-        let glow_at = |step| {
-            let heat = step as f32 / (GLOW_STEPS - 1) as f32;
-            let glow =
-                color_at(&keys.glow, heat) * heat.powi(4) * keys.intensity * smoke.bounds().cell;
-            glow.min(Vec4::splat(f16::MAX.into())).to_array().map(f16::from_f32)
+    /// Under physical lighting, this does what needs none of the scene's lights, and [`Self::take_lights`] the rest.
+    pub fn light(&mut self, backend: &Backend, smoke: &SmokeSolver, view: &View) -> Result<()> {
+        if let Some(physical) = &mut self.physical {
+            return physical.prepare(backend, &self.lighting, smoke);
+        }
+        let (keys, cell) = (smoke.keys(), smoke.bounds().cell);
+        let as_halves = |glow: Vec4| {
+            (glow * keys.intensity * cell)
+                .min(Vec4::splat(f16::MAX.into()))
+                .to_array()
+                .map(f16::from_f32)
         };
-        let glows = Vec::from_iter((0..GLOW_STEPS).flat_map(glow_at));
+        let glows =
+            Vec::from_iter(glow::table(keys, GLOW_STEPS, 1.0).into_iter().flat_map(as_halves));
         self.glow.context().queue().write(&self.glow, 0, &glows)?;
         self.lighting.light(smoke, view.towards_light)
+    }
+
+    /// Those of its fire, under physical lighting.
+    pub fn lights(&self) -> Option<&Buffer<Vec4>> {
+        self.physical.as_ref()?.fire_lights()
+    }
+
+    pub fn add_opacity(
+        &self,
+        backend: &Backend,
+        smoke: &SmokeSolver,
+        volume: OpacityVolume,
+    ) -> Result<()> {
+        made(self.physical.as_ref())?.add_opacity(backend, &self.lighting, smoke, volume)
+    }
+
+    pub fn take_lights(
+        &self,
+        lighting: &DeferredLighting,
+        lit: LitView,
+        smoke: &SmokeSolver,
+    ) -> Result<()> {
+        made(self.physical.as_ref())?.light(lighting, lit, &self.lighting, smoke)
+    }
+
+    /// As [`Self::march`], under physical lighting.
+    pub fn march_lit(
+        &mut self,
+        lighting: &DeferredLighting,
+        lit: LitView,
+        smoke: &SmokeSolver,
+        framebuffer: &Framebuffer,
+    ) -> Result<()> {
+        made(self.physical.as_mut())?.march(lighting, lit, &self.lighting, smoke, framebuffer)
     }
 
     /// Fills the images of [`SmokeTextures`].
@@ -121,10 +168,13 @@ impl LitSmoke {
         sprites: Sprites,
         blend: scene::Blend,
     ) -> Result<()> {
-        let (kernel, Rays { uniforms, .. }) =
-            (backend.kernel(KERNELS, "dim_sprites")?, Rays::new(view, smoke, false));
         let (is_premultiplied, count) =
             (u32::from(blend == scene::Blend::Premultiplied), sprites.count as u32);
+        if let Some(physical) = &self.physical {
+            return physical.dim(backend, view, &self.lighting, smoke, sprites, is_premultiplied);
+        }
+        let (kernel, Rays { uniforms, .. }) =
+            (backend.kernel(KERNELS, "dim_sprites")?, Rays::new(view, smoke, false));
         let own: [&dyn Arg; _] = [
             &smoke.bounds().low_corner,
             &is_premultiplied,
@@ -224,17 +274,19 @@ impl Rays {
             ("cell", bounds.cell.into()),
             ("extinction", (keys.opacity * bounds.cell).into()),
             ("albedo", rgb(keys.color).into()),
-            ("fire", brightest_source(keys, &bounds).into()),
+            ("fire", brightest_source(smoke).into()),
         ]);
         Self { count, uniforms }
     }
 }
 
 /// The middle and the radius, in cells, of the source that glows most.
-fn brightest_source(keys: &scene::Smoke, bounds: &SmokeBox) -> Vec4 {
+fn brightest_source(smoke: &SmokeSolver) -> Vec4 {
+    let (keys, bounds) = (smoke.keys(), smoke.bounds());
     let glows = keys.source.iter().map(|source| (source.radius * source.heat.powi(2), source));
     glows.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec4::W, |(_, source)| {
-        let middle = (Vec3::from(source.position) - bounds.low_corner) / bounds.cell;
+        let middle =
+            (Vec3::from(source.position) + smoke.offset() - bounds.low_corner) / bounds.cell;
         middle.extend((source.radius / bounds.cell).max(1.0))
     })
 }
@@ -247,12 +299,4 @@ fn pixels_per_ray(view: &View, bounds: &SmokeBox) -> u32 {
         to_w.dot((bounds.low_corner + half).extend(1.0)) + to_w.truncate().abs().dot(half);
     let pixels = bounds.cell * view.constants.pixels_per_unit / farthest;
     ((pixels / RAYS_PER_CELL).min(MOST_PIXELS_PER_RAY) as u32).max(1)
-}
-
-fn color_at(Gradient(keys): &Gradient, at: f32) -> Vec4 {
-    let first = keys.first().map_or(Vec4::ZERO, |key| key.1.0.into());
-    keys.array_windows().fold(first, |color, [(start, from), (end, to)]| {
-        let share = ((at - start) / (end - start).max(1e-20)).clamp(0.0, 1.0);
-        color + (Vec4::from(to.0) - Vec4::from(from.0)) * share
-    })
 }

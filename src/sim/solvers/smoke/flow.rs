@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::combustion::Burner;
 use super::grid::{Grid, GridLaunch};
 use super::pressure::Pressure;
 use crate::Result;
@@ -10,14 +11,30 @@ use crate::compute::kernels;
 use crate::scene::{self, SmokeSource, Walls};
 use crate::sim::snapshot::State;
 
-/// The planes of a buffer of fields.
-pub(super) const FIELDS: usize = 5;
+/// The planes of a buffer of fields, without that of fuel.
+const FIELDS: usize = 5;
 /// How fast air in a source takes on its velocity, per second.
 const SOURCE_RELAXATION_RATE: f32 = 30.0;
 /// How many of its own eddies pass through a source in a second.
 const FLICKER_RATE: f32 = 3.0;
 /// More confinement than this in one step would feed on itself.
 const MAX_CONFINEMENT: f32 = 0.5;
+/// How many of its eddies rise past a place in a second.
+const TURBULENCE_RATE: f32 = 1.5;
+
+/// The planes of a buffer of fields.
+pub(super) fn planes(keys: &scene::Smoke) -> usize {
+    FIELDS + usize::from(keys.combustion.is_some())
+}
+
+/// The step of `dt` that ends at `time`.
+#[derive(Clone, Copy)]
+pub(super) struct Instant {
+    pub time: f32,
+    pub dt: f32,
+    /// Whether sources may be on.
+    pub is_emitting: bool,
+}
 
 crate::structure! {
     /// A grid's numbers, in cells and steps.
@@ -46,6 +63,7 @@ crate::structure! {
         pub drift: Vec3,
         /// Density and heat.
         pub amounts: Vec2,
+        pub fuel: f32,
         pub per_radius: f32,
         /// The share of the way to `velocity` that air goes.
         pub relaxation: f32,
@@ -81,17 +99,19 @@ impl SmokeParameters {
         }
     }
 
-    /// `keys` during the step of `dt` that ends at `time`.
-    fn source(&self, keys: &SmokeSource, time: f32, dt: f32) -> SourceParameters {
-        let is_on = keys.start.is_none_or(|start| time > start)
-            && keys.stop.is_none_or(|stop| time - dt < stop);
-        let strength = f32::from(u8::from(is_on));
+    fn source(
+        &self,
+        keys: &SmokeSource,
+        Instant { time, dt, is_emitting }: Instant,
+    ) -> SourceParameters {
+        let strength = f32::from(u8::from(is_emitting && keys.is_on(time, dt)));
         let velocity = Vec3::from(keys.velocity.unwrap_or_default()) * dt / self.cell;
         SourceParameters {
             position: (Vec3::from(keys.position) - self.first_center) / self.cell,
             velocity,
             drift: Vec3::Y * FLICKER_RATE * time + (Vec3::from(keys.position) / keys.radius) % 64.0,
             amounts: Vec2::new(keys.density, keys.heat) * strength,
+            fuel: keys.fuel * strength,
             per_radius: (self.cell / keys.radius).min(1.0),
             relaxation: keys
                 .velocity
@@ -102,44 +122,47 @@ impl SmokeParameters {
     }
 }
 
-kernels!(Kernels: mark_boundary, find_curl, find_forces, kick, trace, predict, correct, project);
+kernels!(Kernels: mark_boundary, find_curl, find_forces, add_turbulence, kick, trace, predict, correct, project);
 
 pub(super) struct Flow {
     pub parameters: SmokeParameters,
     pub fields: Buffer<f32>,
     pub pressure: Pressure,
     /// The forces, and later the prediction.
-    between: Buffer<f32>,
-    next: Buffer<f32>,
+    pub between: Buffer<f32>,
+    pub next: Buffer<f32>,
     /// The vorticity, and later the velocity of arrival.
-    vectors: Buffer<Vec4>,
+    pub vectors: Buffer<Vec4>,
     recent_pressure: Buffer<f32>,
-    sources: Buffer<SourceParameters>,
+    pub sources: Buffer<SourceParameters>,
+    burner: Option<Burner>,
     kernels: Kernels,
-    launch: GridLaunch,
+    pub launch: GridLaunch,
 }
 
 impl Flow {
-    pub fn bytes(grid: Grid) -> usize {
-        4 * grid.planes(3 * FIELDS + 4 + 1) + Pressure::bytes(grid)
+    pub fn bytes(grid: Grid, planes: usize) -> usize {
+        4 * grid.planes(3 * planes + 4 + 2) + Pressure::bytes(grid)
     }
 
     /// Clear, still air.
     pub fn new(
         launch: &GridLaunch,
         program: &cl::Program,
+        keys: &scene::Smoke,
         parameters: SmokeParameters,
     ) -> Result<Self> {
         let (context, grid) = (&launch.context, parameters.grid);
         let flow = Self {
             parameters,
-            fields: Buffer::new(context, grid.planes(FIELDS))?,
+            fields: Buffer::new(context, grid.planes(planes(keys)))?,
             pressure: Pressure::new(launch, program, grid)?,
-            between: Buffer::new(context, grid.planes(FIELDS))?,
-            next: Buffer::new(context, grid.planes(FIELDS))?,
+            between: Buffer::new(context, grid.planes(planes(keys)))?,
+            next: Buffer::new(context, grid.planes(planes(keys)))?,
             vectors: Buffer::new(context, grid.planes(1))?,
             recent_pressure: Buffer::new(context, grid.planes(1))?,
             sources: Buffer::new(context, parameters.sources.max(1) as usize)?,
+            burner: keys.combustion.as_ref().map(|_| Burner::new(program, grid)).transpose()?,
             kernels: Kernels::of(program)?,
             launch: launch.clone(),
         };
@@ -152,10 +175,15 @@ impl Flow {
         Ok(flow)
     }
 
-    /// The step of `dt` that ends at `time`, up to the projection.
-    pub fn advect(&mut self, sources: &[SmokeSource], time: f32, dt: f32) -> Result<()> {
-        let now: Vec<_> =
-            sources.iter().map(|keys| self.parameters.source(keys, time, dt)).collect();
+    pub fn clear(&self) -> Result<()> {
+        [&self.fields, &self.recent_pressure, &self.pressure.values]
+            .into_iter()
+            .try_for_each(Buffer::clear)
+    }
+
+    /// A step, up to the projection.
+    pub fn advect(&mut self, keys: &scene::Smoke, instant: Instant) -> Result<()> {
+        let now = Vec::from_iter(keys.source.iter().map(|it| self.parameters.source(it, instant)));
         self.launch.context.queue().write(&self.sources, 0, &now)?;
         let Self { fields, between, next, vectors, sources, kernels, launch, .. } = &*self;
         let (parameters, kinds) = (self.parameters, &self.pressure.kinds);
@@ -164,6 +192,17 @@ impl Flow {
             launch.run(&kernels.find_curl, cells, (parameters, fields, vectors))?;
         }
         launch.run(&kernels.find_forces, cells, (parameters, sources, fields, vectors, between))?;
+        if keys.turbulence > 0.0 || keys.wind != [0.0; 3] {
+            let to_cells = instant.dt * instant.dt / parameters.cell;
+            let (wind, strength) = (Vec3::from(keys.wind) * to_cells, keys.turbulence * to_cells);
+            let (frequency, drift) =
+                (parameters.cell / keys.turbulence_size, TURBULENCE_RATE * instant.time);
+            launch.run(
+                &kernels.add_turbulence,
+                cells,
+                (parameters, wind, strength, frequency, drift, fields, between),
+            )?;
+        }
         launch.run(
             &kernels.kick,
             faces,
@@ -176,6 +215,9 @@ impl Flow {
             faces,
             (parameters, sources, kinds, vectors, fields, between, next),
         )?;
+        if let Some((burner, combustion)) = self.burner.as_ref().zip(keys.combustion.as_ref()) {
+            burner.burn(self, combustion, instant.dt)?;
+        }
         std::mem::swap(&mut self.fields, &mut self.next);
         Ok(())
     }
@@ -186,10 +228,10 @@ impl Flow {
         self.pressure.visit_state(state)
     }
 
-    /// Takes the divergence out of the velocity.
+    /// Takes the divergence out of the velocity, but for that of burning fuel.
     pub fn project(&self, cycles: u32) -> Result<()> {
         let Self { parameters, fields, pressure, recent_pressure, .. } = self;
-        pressure.solve(fields, cycles)?;
+        pressure.solve(fields, self.burner.as_ref().map(|it| &it.expansions), cycles)?;
         let args = (*parameters, &pressure.kinds, &pressure.values, recent_pressure, fields);
         self.launch.run(&self.kernels.project, parameters.grid.size + 1, args)
     }

@@ -77,7 +77,11 @@ impl GridLaunch {
 
     /// The variant of the file at `path` that suits these launches.
     pub fn variant(&self, path: &str) -> Variant {
-        let mut variant = Variant::of(path);
+        self.suited(Variant::of(path))
+    }
+
+    /// The same for any `variant`.
+    pub fn suited(&self, mut variant: Variant) -> Variant {
         for (name, side) in ["TILE_X", "TILE_Y", "TILE_Z"].into_iter().zip(self.tile) {
             variant.define(name, side);
         }

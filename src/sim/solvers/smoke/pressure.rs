@@ -81,11 +81,16 @@ impl Pressure {
         })
     }
 
-    /// Improves `values` towards the pressure that cancels the divergence of the velocity in `fields`.
-    pub fn solve(&self, fields: &Buffer<f32>, cycles: u32) -> Result<()> {
+    /// Improves `values` towards the pressure that leaves the velocity in `fields` with the divergence `expansions`, or none.
+    pub fn solve(
+        &self,
+        fields: &Buffer<f32>,
+        expansions: Option<&Buffer<f32>>,
+        cycles: u32,
+    ) -> Result<()> {
         let (Self { kernels, launch, parts, scale, values, .. }, size) =
             (self, self.levels[0].size);
-        launch.run(&kernels.find_residual, size, &self.with(&[fields, values])[..])?;
+        launch.run(&kernels.find_residual, size, &self.with(&[fields, &expansions, values])[..])?;
         for _ in 0..cycles {
             self.cycle(&self.levels)?;
             launch.run_rows(&kernels.line_search_sums, size, &self.with(&[parts])[..])?;

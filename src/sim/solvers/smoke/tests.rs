@@ -16,9 +16,13 @@ fn programs(kind: DeviceKind) -> ProgramCache {
     ProgramCache::new(&cl::Context::new(&device).unwrap())
 }
 
+fn instant(time: f32, dt: f32) -> Instant {
+    Instant { time, dt, is_emitting: true }
+}
+
 fn flow(programs: &mut ProgramCache, keys: &scene::Smoke, scale: f64, dt: f32) -> Flow {
     let (launch, program) = grid_program(programs).unwrap();
-    Flow::new(&launch, &program, SmokeParameters::new(keys, scale, dt, 1)).unwrap()
+    Flow::new(&launch, &program, keys, SmokeParameters::new(keys, scale, dt, 1)).unwrap()
 }
 
 /// Air with no forces, in cells of side 1.
@@ -84,7 +88,7 @@ fn check_timed_plume(kind: DeviceKind, scale: f64, stride: u32) {
     let mut flow = flow(&mut programs(kind), keys, scale, dt);
     let (mut cuts, steps) = (Vec::new(), early + 80);
     for step in 1..=steps {
-        flow.advect(&keys.source, (step as f32 - early as f32) * dt, dt).unwrap();
+        flow.advect(&keys, instant((step as f32 - early as f32) * dt, dt)).unwrap();
         match step % stride {
             0 => cuts.push(cut(&flow, keys.cycles)),
             _ => flow.project(keys.cycles).unwrap(),
@@ -111,7 +115,7 @@ fn check_taylor_green(kind: DeviceKind) {
     }
     write(&flow.fields, &exact);
     for _ in 0..STEPS {
-        flow.advect(&[], 0.0, dt).unwrap();
+        flow.advect(&keys, instant(0.0, dt)).unwrap();
         flow.project(keys.cycles).unwrap();
     }
     let (found, size) = (read(&flow.fields), norm(exact.iter().copied()));
@@ -184,7 +188,7 @@ fn a_plume_that_crosses_many_cells_in_a_step_stays_calm() {
     for dt in [0.1, 0.2, 0.4] {
         let mut flow = flow(&mut programs, &keys, 1.0, dt);
         for step in 1..=60 {
-            flow.advect(&keys.source, step as f32 * dt, dt).unwrap();
+            flow.advect(&keys, instant(step as f32 * dt, dt)).unwrap();
             flow.project(keys.cycles).unwrap();
         }
         assert_no_blast(&flow, &keys, dt);
@@ -202,7 +206,7 @@ fn confinement_strengthens_eddies_in_smoke_and_leaves_clear_air_alone() {
         stir(&flow, &mut Rng::with_seed(2), |_| false);
         for _ in 0..10 {
             flow.project(keys.cycles).unwrap();
-            flow.advect(&keys.source, 0.0, 0.1).unwrap();
+            flow.advect(&keys, instant(0.0, 0.1)).unwrap();
         }
         norm(read(&flow.fields).into_iter().take(flow.parameters.grid.planes(3)))
     };
