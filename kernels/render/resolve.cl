@@ -20,6 +20,12 @@ GROUP_KERNEL void resolve(ACCUMULATOR_PARAMETERS, uint2 size, write_only image2d
     }
 }
 
+// Gives the layers of dust.cl their optical depths.
+GROUP_KERNEL void resolve_dust(ACCUMULATOR_PARAMETERS, uint pixels, global uint *restrict layers) {
+    const Accumulator image = ACCUMULATOR;
+    FOR_EACH(pixel, pixels) if (layers[4 * pixel + 1]) vstore_half4(light_at(&image, pixel), 2 * pixel + 1, (global half *)layers);
+}
+
 // Adds them to the tile rasteriser's framebuffer.
 GROUP_KERNEL void add_to_colors(ACCUMULATOR_PARAMETERS, uint pixels, global float4 *restrict colors) {
     const Accumulator image = ACCUMULATOR;

@@ -1,4 +1,4 @@
-//! The built-in galaxy at some count, timed and checked.
+//! A galaxy at some count, timed and checked.
 
 use glam::{UVec2, Vec3, Vec4};
 use half::f16;
@@ -12,6 +12,8 @@ use crate::render::{Destination, Encoding, Output, PointMethod};
 use crate::scene::Compact;
 use crate::{Camera, Offscreen, PixelFormat, Result, Scene, World};
 
+/// The built-in galaxy without its dust.
+const SCENE: &str = include_str!("../../assets/benchmarks/galaxy.toml");
 /// The particles of the scene as it is built in.
 pub(super) const FULL_COUNT: u64 = 1 << 24;
 /// The side of the square that it is zoomed out into, in pixels, and its own in world units.
@@ -29,7 +31,7 @@ pub(super) struct Galaxy<'a> {
 
 impl<'a> Galaxy<'a> {
     pub fn new(interop: &'a Interop, count: u64, options: &'a Options) -> Result<Self> {
-        Self::of(Scene::built_in("galaxy")?, interop, count, options)
+        Self::of(Scene::parse(SCENE)?, interop, count, options)
     }
 
     /// With compact storage, in bounds that no star reaches.
@@ -39,7 +41,7 @@ impl<'a> Galaxy<'a> {
         reorder: bool,
         options: &'a Options,
     ) -> Result<Self> {
-        let mut scene = Scene::built_in("galaxy")?;
+        let mut scene = Scene::parse(SCENE)?;
         let compact = Compact { center: [0.0; 3], size: [26.0; 3], max_speed: 6.0, reorder };
         scene.system.iter_mut().for_each(|system| system.compact = Some(compact.clone()));
         Self::of(scene, interop, count, options)

@@ -74,7 +74,7 @@ struct Baselines {
     compute_shader_step_ms: Option<f64>,
 }
 
-/// Runs the built-in galaxy at rising counts, for as long as the device keeps up, and then the
+/// Runs the galaxy at rising counts, for as long as the device keeps up, and then the
 /// baselines, sprites, the sort and instances. `scale`, of at most 1, multiplies every count.
 ///
 /// It fails if any result is wrong.

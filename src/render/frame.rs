@@ -54,6 +54,12 @@ pub(super) enum KernelPass {
     /// The step that the system has deferred, and its splat, in one kernel.
     AdvanceAndSplat(usize),
     SplatAmongSolids(usize),
+    /// Adds up the optical depth of these systems' points.
+    SplatDust(Vec<usize>),
+    SplatThroughDust {
+        system: usize,
+        is_among_solids: bool,
+    },
     FillSprites {
         system: usize,
         is_sorted: bool,
@@ -133,6 +139,8 @@ impl Drawn {
 pub(super) struct Contents {
     /// The systems whose points kernels add up, and whether each has a step to take on the way.
     pub splatted: Vec<(usize, bool)>,
+    /// Those of them that absorb light.
+    pub dust: Vec<usize>,
     pub drawn: Vec<Drawn>,
     pub smoke_grids: usize,
     pub uses_tiles: bool,
@@ -257,11 +265,16 @@ fn preparation(contents: &Contents) -> Vec<KernelPass> {
 }
 
 fn splats(contents: &Contents) -> impl Iterator<Item = KernelPass> {
-    contents.splatted.iter().map(|&(system, has_step)| match has_step {
-        _ if contents.has_points_among_solids() => KernelPass::SplatAmongSolids(system),
+    let (has_dust, is_among_solids) =
+        (!contents.dust.is_empty(), contents.has_points_among_solids());
+    let shining = contents.splatted.iter().filter(|(system, _)| !contents.dust.contains(system));
+    let shining = shining.map(move |&(system, has_step)| match has_step {
+        _ if has_dust => KernelPass::SplatThroughDust { system, is_among_solids },
+        _ if is_among_solids => KernelPass::SplatAmongSolids(system),
         true => KernelPass::AdvanceAndSplat(system),
         false => KernelPass::Splat(system),
-    })
+    });
+    has_dust.then(|| KernelPass::SplatDust(contents.dust.clone())).into_iter().chain(shining)
 }
 
 fn passes_with_gl(contents: &Contents) -> Vec<ScenePass> {
@@ -365,6 +378,10 @@ fn passes_with_tiles(contents: &Contents) -> Vec<ScenePass> {
         });
     }
     for system in contents.liquids() {
+        if contents.lighting.is_some() {
+            kernels.push(KernelPass::Lighting(LightingPass::DrawLiquid(system)));
+            continue;
+        }
         kernels.push(KernelPass::Rasterize {
             merge: Merge::Liquid,
             has_solids: false,

@@ -15,7 +15,7 @@ use glam::Vec4;
 use super::backend::Backend;
 use super::deferred::DeferredLighting;
 use super::frame::{Contents, output_passes, scene_passes};
-use super::modes::liquid::LiquidBuffers;
+use super::modes::liquid::{LiquidBuffers, PhysicalLiquid};
 use super::modes::particles::{Particles, Slots};
 use super::modes::smoke::{LitSmoke, SmokeTextures};
 use super::output::host::HostDepth;
@@ -31,7 +31,7 @@ use crate::compute::ScratchBuffer;
 use crate::gl::Texture;
 use crate::interop::{Interop, Rasterizer, SharedBuffer};
 use crate::sim::smoke::SmokeSolver;
-use crate::sim::{CollisionDepth, Simulation, System};
+use crate::sim::{CollisionDepth, Simulation, System, Whitewater};
 
 /// A little over 4K. Anything larger is a still, which can be supersampled.
 const MOST_ANTIALIASED_PIXELS: u64 = 9 << 20;
@@ -77,6 +77,7 @@ struct KernelScratch {
     slots: Vec<Slots>,
     smoke: Vec<LitSmoke>,
     liquid: LiquidBuffers,
+    physical_liquid: PhysicalLiquid,
     tiles: TileRasterizer,
     lighting: DeferredLighting,
     limits: BatchLimits,
@@ -97,6 +98,8 @@ type PendingSpan<'a> = Box<dyn FnOnce() -> Result<usize> + 'a>;
 struct FrameState<'a> {
     systems: Vec<&'a System>,
     smoke: Vec<&'a SmokeSolver>,
+    /// By the index of the system.
+    whitewater: Vec<Option<&'a Whitewater>>,
     resources: &'a mut Resources,
     view: &'a View,
     /// The same, unless that is its reflection.
@@ -146,6 +149,7 @@ impl ViewRenderer {
                 slots: Vec::new(),
                 smoke: Vec::new(),
                 liquid: LiquidBuffers::default(),
+                physical_liquid: PhysicalLiquid::default(),
                 tiles: TileRasterizer::default(),
                 lighting: DeferredLighting::default(),
                 limits: BatchLimits::on(interop.cl()),
@@ -210,6 +214,7 @@ impl ViewRenderer {
             spans: vec![0; systems.len()],
             systems,
             smoke: simulation.smoke().collect(),
+            whitewater: simulation.whitewater().collect(),
             resources,
             view,
             camera_view: views.camera,

@@ -21,7 +21,7 @@ macro_rules! models {
 /// Each model's name and file, which `scripts/models/make` writes.
 pub(super) static MODELS: &[(&str, &[u8])] = &models![
     "firepit", "clearing", "desert", "winter", "meadow", "shore", "paving", "street", "skyline",
-    "gate", "runner",
+    "gate", "runner", "tank", "basin",
 ];
 
 /// The same for the library of effects, which are made to be loaded into a game's world.

@@ -36,7 +36,7 @@ table! {
         size: Option<Between> = None => NOT_NEGATIVE,
         /// The share of the radius over which the edge fades.
         softness: f32 = 0.5 => SHARE,
-        /// Stretches a sprite backwards over the way that it moves in this many seconds.
+        /// Stretches a sprite backwards, or a liquid's lone drop under physical lighting, over the way that it moves in this many seconds.
         stretch: f32 = 0.0 => Limits(0.0, 100.0),
         /// Multiplies the colour, from birth to death.
         color_over_life: Option<Gradient> = None,
@@ -112,6 +112,10 @@ table! {
         light: Option<ParticleLight> = None,
         /// The thickness of a liquid that tints white light to its `color`. Less is murkier.
         clarity: f32 = 0.3 => POSITIVE,
+        /// How many times wider than thick a liquid's particles may become, to follow sheets and threads. The default is 4 under physical lighting, or else they are spheres.
+        anisotropy: Option<f32> = None => Limits(1.0, 8.0),
+        /// Makes points dust, which dims the points behind it and gives no light. `color` is what it lets through, and `intensity` multiplies its optical depth.
+        absorbs: bool = false,
         /// A .glsl file that defines `vec4 fragment(Fragment f)`, a pixel's colour and alpha. `f` has `uv`, `color`, `age`, `life`, `random`, `time`, and the attributes and parameters.
         fragment: Option<PathBuf> = None,
     }
@@ -213,6 +217,7 @@ impl Draw {
         self.roughness.is_some()
             || self.metallic > 0.0
             || self.light.is_some()
+            || self.anisotropy.is_some()
             || self.is_lit_as_sprite()
     }
 

@@ -263,6 +263,13 @@ impl Effect {
         self.solvers.smoke()
     }
 
+    /// That of each system.
+    pub fn whitewater(&self) -> impl Iterator<Item = Option<&solvers::Whitewater>> {
+        (0..self.systems.len()).map(|system| {
+            self.solvers.whitewater(system).filter(|_| !self.systems[system].is_idle())
+        })
+    }
+
     pub fn bytes(&self) -> u64 {
         self.setup.bytes
     }

@@ -28,7 +28,8 @@ use instance_buffer::InstanceBuffer;
 pub(crate) use instances::{InstanceControls, InstanceKey, Instances};
 pub(crate) use snapshot::Snapshot;
 use snapshot::State;
-pub(crate) use solvers::smoke;
+pub(crate) use solvers::neighbours::grid as neighbour_grid;
+pub(crate) use solvers::{Whitewater, smoke};
 pub(crate) use storage::Storage;
 pub(crate) use system::System;
 pub(crate) use warnings::Quiet;
@@ -206,6 +207,11 @@ impl Simulation {
     /// The grids of smoke, in the order of their systems.
     pub fn smoke(&self) -> impl Iterator<Item = &smoke::SmokeSolver> {
         self.effects.iter().flat_map(Effect::smoke)
+    }
+
+    /// The whitewater of each system.
+    pub fn whitewater(&self) -> impl Iterator<Item = Option<&Whitewater>> {
+        self.effects.iter().flat_map(Effect::whitewater)
     }
 
     /// The instances of a loaded effect.

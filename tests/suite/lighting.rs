@@ -1,7 +1,9 @@
 //! Physical lighting, against closed forms. Most scenes here look straight down at a white floor.
 
 mod air;
+mod liquids;
 mod models;
+mod smoke;
 
 use emberglow::capture::{self, Difference};
 use emberglow::glam::{DVec2, Vec3, Vec4};

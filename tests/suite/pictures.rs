@@ -284,7 +284,7 @@ fn a_frame_repeats_byte_for_byte_whatever_was_drawn_before() {
 }
 
 fn galaxy(scale: f64) -> Engine {
-    let mut scene = Scene::built_in("galaxy").unwrap();
+    let mut scene = Scene::load("assets/benchmarks/galaxy.toml").unwrap();
     scene.scale_counts(scale).unwrap();
     Engine::new(&scene)
 }
@@ -308,7 +308,7 @@ fn assert_galaxy_is_a_fair_benchmark(galaxy: &mut Engine, frame: u64, rows: usiz
 
 #[test]
 fn the_galaxy_is_in_view_covers_a_quarter_and_has_a_dense_core() {
-    let scene = Scene::built_in("galaxy").unwrap();
+    let scene = Scene::load("assets/benchmarks/galaxy.toml").unwrap();
     assert_eq!(scene.system.iter().map(|system| system.emit.burst).sum::<u64>(), 1 << 24);
     assert_galaxy_is_a_fair_benchmark(&mut galaxy(0.05), 0, 180);
     let mut sparse = galaxy(0.001);

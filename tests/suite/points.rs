@@ -1,6 +1,7 @@
 //! The short cuts that points take give what the long way gives.
 
 mod compact;
+mod dust;
 
 use emberglow::glam::Vec3;
 use emberglow::{Particle, Pointer};

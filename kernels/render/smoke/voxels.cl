@@ -8,7 +8,7 @@
 // The noise repeats after NOISE_SIDE texels, which are as large as voxels.
 #define NOISE_WRAP (NOISE_SIDE - 1)
 // In cells. It stays within the block around any that has smoke.
-#define DISPLACEMENT 1.1f
+#define DISPLACEMENT 1.6f
 #define MAX_DISPLACEMENT 2.5f
 #define EROSION 2.2f
 #define HEAT_VARIATION 0.2f
@@ -36,7 +36,7 @@ INLINE float4 noise_octave(int3 texel, int period) {
 
 TILE_KERNEL void make_noise(global half *restrict noise) {
     FOR_CELLS(at, (int3)(NOISE_SIDE)) {
-        const float4 sum = 0.7f * noise_octave(at, NOISE_SIDE / 12) + 0.5f * noise_octave(at, NOISE_SIDE / 6) + 0.3f * noise_octave(at, NOISE_SIDE / 3);
+        const float4 sum = 0.55f * noise_octave(at, NOISE_SIDE / 12) + 0.55f * noise_octave(at, NOISE_SIDE / 6) + 0.45f * noise_octave(at, NOISE_SIDE / 3);
         vstore_half4(sum, dense_index(at, (int3)(NOISE_SIDE)), noise);
     }
 }

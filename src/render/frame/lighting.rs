@@ -30,6 +30,7 @@ pub(in crate::render) enum LightingPass {
     /// Ambient occlusion, then the light of each surface, the sky and the fog.
     Shade,
     Blur,
+    DrawLiquid(usize),
     MarchSmoke(usize),
     KeepReflection,
 }

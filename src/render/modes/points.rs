@@ -7,9 +7,10 @@ use crate::cl::{self, Arg, Buffer, Kernel};
 use crate::compile::{Overflow, Variant, ViewConstants};
 use crate::compute::{Launch, kernels};
 use crate::render::backend::Backend;
+use crate::render::textures::made;
 use crate::sim::{Storage, System};
 
-kernels!(Kernels: clear, resolve, add_to_colors);
+kernels!(Kernels: clear, resolve, add_to_colors, resolve_dust);
 
 /// The image that points are added to; see `kernels/render/accumulate.cl`.
 pub(in crate::render) struct Accumulator {
@@ -17,7 +18,36 @@ pub(in crate::render) struct Accumulator {
     sums: Buffer<u64>,
     has_overflow: Buffer<u8>,
     overflow: Buffer<Overflow>,
+    /// Where any points absorb light.
+    pub dust: Option<Box<Dust>>,
     kernels: Kernels,
+}
+
+/// What points that absorb light leave in each pixel; see `kernels/render/dust.cl`.
+pub(in crate::render) struct Dust {
+    optical_depths: Accumulator,
+    /// The ends of its range of distances, and once it is resolved its optical depth too.
+    layers: Buffer<u32>,
+}
+
+impl Dust {
+    pub fn new(backend: &Backend, size: [u32; 2]) -> Result<Self> {
+        let optical_depths = Accumulator::new(backend, size)?;
+        Ok(Self {
+            layers: Buffer::new(backend.cl(), 4 * optical_depths.sums.len())?,
+            optical_depths,
+        })
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.layers.clear()?;
+        self.optical_depths.clear()
+    }
+
+    pub fn resolve(&self) -> Result<()> {
+        let image = &self.optical_depths;
+        image.over_pixels(&image.kernels.resolve_dust, &[&(image.sums.len() as u32), &self.layers])
+    }
 }
 
 impl Accumulator {
@@ -30,6 +60,7 @@ impl Accumulator {
             sums: Buffer::new(context, pixels)?,
             has_overflow: Buffer::new(context, pixels)?,
             overflow: Buffer::new(context, pixels)?,
+            dust: None,
             kernels: Kernels::of(&backend.kernels("the accumulator", variant)?)?,
         })
     }
@@ -41,6 +72,10 @@ impl Accumulator {
 
     pub fn clear(&self) -> Result<()> {
         self.over_pixels(&self.kernels.clear, &[&(self.sums.len() as u32)])
+    }
+
+    pub fn dust(&self) -> Result<&Dust> {
+        made(self.dust.as_deref())
     }
 
     /// Writes the sums to `image`, as linear colour.
@@ -64,6 +99,8 @@ impl Accumulator {
 pub(in crate::render) struct SplatKernels {
     alone: Kernel,
     among_solids: Kernel,
+    as_dust: Kernel,
+    through_dust: Kernel,
     with_advance: Option<Kernel>,
 }
 
@@ -74,6 +111,8 @@ impl SplatKernels {
         Ok(Self {
             alone: program.kernel("splat")?,
             among_solids: program.kernel("splat_among_solids")?,
+            as_dust: program.kernel("splat_dust")?,
+            through_dust: program.kernel("splat_through_dust")?,
             with_advance: with_advance.transpose()?,
         })
     }
@@ -91,6 +130,30 @@ impl SplatKernels {
             None => (&self.alone, accumulator.arguments(&[view])),
         };
         storage.run(kernel, storage.capacity, &args)
+    }
+
+    pub fn splat_dust(&self, storage: &Storage, view: &ViewConstants, dust: &Dust) -> Result<()> {
+        storage.run(
+            &self.as_dust,
+            storage.capacity,
+            &dust.optical_depths.arguments(&[view, &dust.layers]),
+        )
+    }
+
+    /// As [`Self::splat`], dimmed by the accumulator's dust.
+    pub fn splat_through_dust(
+        &self,
+        storage: &Storage,
+        view: &ViewConstants,
+        accumulator: &Accumulator,
+        depths: Option<&Buffer<f32>>,
+    ) -> Result<()> {
+        let layers = &accumulator.dust()?.layers;
+        storage.run(
+            &self.through_dust,
+            storage.capacity,
+            &accumulator.arguments(&[view, layers, &depths]),
+        )
     }
 
     /// Takes the step that the system has deferred on the way, so that each particle is read once.

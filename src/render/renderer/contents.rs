@@ -59,9 +59,11 @@ impl ViewRenderer {
             uses_depth: has_host_depth || frame.resources.uses_depth(),
             ..Contents::default()
         };
-        let splats = self.point_method == PointMethod::Splatted
-            && !contents.merges_by_depth
-            && !contents.dims_behind_smoke;
+        let absorbs = |system: usize| frame.systems[system].keys().draw.absorbs;
+        let splats = (0..frame.systems.len()).any(absorbs)
+            || self.point_method == PointMethod::Splatted
+                && !contents.merges_by_depth
+                && !contents.dims_behind_smoke;
         for (system, material) in materials().enumerate() {
             let (mode, blend) = (material.mode, material.blend);
             if frame.is_reflection() && (material.has_fragment || mode.pass == DrawPass::Distortion)
@@ -69,6 +71,7 @@ impl ViewRenderer {
                 continue;
             }
             if mode.pass == DrawPass::Points && splats {
+                contents.dust.extend(absorbs(system).then_some(system));
                 contents
                     .splatted
                     .push((system, frame.systems[system].storage().has_deferred_step()));
@@ -134,6 +137,10 @@ fn is_physical(frame: &FrameState) -> bool {
     frame.view.light.is_physical()
         || frame.view.lens.blurs()
         || !models.is_empty()
+        || frame
+            .systems
+            .iter()
+            .any(|system| system.keys().fluid().is_some_and(|it| it.whitewater.is_some()))
         || frame.smoke.iter().any(|smoke| smoke.keys().is_physical())
         || systems.iter().flat_map(|system| &system.solids).any(|solid| solid.roughness.is_some())
         || frame.systems.iter().any(|system| system.keys().draw.is_physical())

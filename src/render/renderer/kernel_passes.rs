@@ -90,6 +90,23 @@ impl KernelContext<'_> {
                 accumulator?,
                 self.distances.get(),
             ),
+            KernelPass::SplatDust(ref systems) => {
+                let dust = accumulator?.dust()?;
+                dust.clear()?;
+                systems.iter().try_for_each(|&index| {
+                    splat(index)?.splat_dust(storage(index), &view.constants, dust)
+                })?;
+                dust.resolve()
+            }
+            KernelPass::SplatThroughDust { system, is_among_solids } => {
+                let depths = self.distances.get().filter(|_| is_among_solids);
+                splat(system)?.splat_through_dust(
+                    storage(system),
+                    &view.constants,
+                    accumulator?,
+                    depths,
+                )
+            }
             KernelPass::FillSprites { system, .. } if frame.systems[system].is_idle() => Ok(()),
             KernelPass::FillSprites { system, is_sorted } => {
                 let (buffer, sort) =

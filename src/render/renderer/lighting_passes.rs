@@ -7,6 +7,7 @@ use crate::compile::DrawPass;
 use crate::render::backend::Backend;
 use crate::render::deferred::{LitView, Translucent};
 use crate::render::frame::LightingPass;
+use crate::render::modes::liquid::Liquid;
 use crate::render::modes::particles::Particles;
 use crate::render::modes::smoke::LitSmoke;
 use crate::render::raster::{Merge, RasterContext, TileDraw};
@@ -68,6 +69,18 @@ impl KernelContext<'_> {
                 lit_view(backend, frame),
                 frame.smoke[index],
             ),
+            LightingPass::DrawLiquid(index) => {
+                let (system, sprites) =
+                    (frame.systems[index], sprites_of(frame.particles(index), index)?);
+                let liquid = Liquid { system, sprites, whitewater: frame.whitewater[index] };
+                scratch.physical_liquid.draw(
+                    lighting,
+                    lit_view(backend, frame),
+                    view,
+                    liquid,
+                    framebuffer,
+                )
+            }
             LightingPass::MarchSmoke(index) => scratch.smoke[index].march_lit(
                 lighting,
                 lit_view(backend, frame),

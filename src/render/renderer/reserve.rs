@@ -12,7 +12,7 @@ use crate::render::deferred::Translucent;
 use crate::render::frame::{Drawn, KernelPass, ScenePass};
 use crate::render::modes::distortion::DistortionBuffers;
 use crate::render::modes::particles::Slots;
-use crate::render::modes::points::Accumulator;
+use crate::render::modes::points::{Accumulator, Dust};
 use crate::render::modes::smoke::{LitSmoke, SmokeTextures};
 use crate::render::raster::{Atlas, Framebuffer};
 use crate::render::targets::Image;
@@ -176,7 +176,11 @@ impl ViewRenderer {
             DistortionBuffers::new(interop.cl(), size)
         })?;
         if !contents.splatted.is_empty() {
-            get_or_make(&mut targets.accumulator, || Accumulator::new(backend, size))?;
+            let accumulator =
+                get_or_make(&mut targets.accumulator, || Accumulator::new(backend, size))?;
+            keep_if(!contents.dust.is_empty(), &mut accumulator.dust, || {
+                Dust::new(backend, size).map(Box::new)
+            })?;
         }
         if contents.is_in_kernels_alone() {
             return Ok(());

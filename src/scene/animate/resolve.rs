@@ -88,6 +88,7 @@ fn obstacle(path: &[&str], table: &Value, value: &Value) -> Option<&'static str>
         }
         ["system", _, "capacity" | "compact" | "plane" | "attributes", ..]
         | ["system", _, "emit", "from", ..]
+        | ["system", _, "interaction", "whitewater", "count"]
         | ["system", _, "draw", "trail", "seconds" | "segments"]
         | ["system", _, "draw", "geometry", "arc" | "angle" | "profile" | "segments", ..]
         | ["system", _, "draw", "beam", "branches"]

@@ -14,6 +14,12 @@ pub(super) fn draw_rules(draw: &Draw) -> Checked {
     let (is_liquid, problem) = (mode == Mode::Liquid, "is not for a liquid; remove it");
     require(!is_liquid || blend == Blend::Opaque, "blend", problem)?;
     require(!is_liquid || draw.fragment.is_none(), "fragment", problem)?;
+    require(is_liquid || draw.anisotropy.is_none(), "anisotropy", "needs `mode = \"liquid\"`")?;
+    require(
+        mode == Mode::Points || !draw.absorbs,
+        "absorbs",
+        "needs `mode = \"points\"`; other modes have `blend = \"multiply\"`",
+    )?;
     let problem = "must be \"alpha\" or \"additive\" for Gaussians";
     require(
         mode != Mode::Gaussians || matches!(blend, Blend::Alpha | Blend::Additive),

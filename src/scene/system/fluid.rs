@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::System;
 use crate::scene::check::{Checked, require};
-use crate::scene::{Fluid, Interaction, Shape, rotation_matrix};
+use crate::scene::{Fluid, Interaction, Mode, Shape, rotation_matrix};
 
 impl System {
     pub(crate) fn fluid(&self) -> Option<&Fluid> {
@@ -40,6 +40,13 @@ impl System {
 }
 
 pub(super) fn rules(system: &System) -> Checked {
+    let has_whitewater = system.fluid().is_some_and(|fluid| fluid.whitewater.is_some());
+    let problem = "is drawn only with `mode = \"liquid\"`";
+    require(
+        !has_whitewater || system.draw.mode == Mode::Liquid,
+        "interaction.whitewater",
+        problem,
+    )?;
     if !system.fluid().is_some_and(|fluid| fluid.fill) {
         return Ok(());
     }

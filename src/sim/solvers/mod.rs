@@ -3,8 +3,10 @@
 mod flock;
 mod fluid;
 mod nbody;
-mod neighbours;
+pub(crate) mod neighbours;
 pub(crate) mod smoke;
+
+pub(crate) use fluid::Whitewater;
 
 use super::instances::RunningInstance;
 use super::snapshot::State;
@@ -57,6 +59,10 @@ pub(super) trait Solver: Send {
 
     /// Itself, if it has a grid to be drawn.
     fn smoke(&self) -> Option<&smoke::SmokeSolver> {
+        None
+    }
+
+    fn whitewater(&self) -> Option<&Whitewater> {
         None
     }
 }
@@ -173,6 +179,10 @@ impl Solvers {
 
     pub fn smoke(&self) -> impl Iterator<Item = &smoke::SmokeSolver> {
         self.0.iter().filter_map(|(_, solver)| solver.smoke())
+    }
+
+    pub fn whitewater(&self, system: usize) -> Option<&Whitewater> {
+        self.0.iter().find(|(members, _)| members.contains(&system))?.1.whitewater()
     }
 
     pub fn visit_state(&mut self, state: &mut State) -> Result<()> {

@@ -1,16 +1,20 @@
 //! The host's side of `kernels/fluid/fluid.cl`.
 
 mod substeps;
+mod whitewater;
 
 use glam::{Vec3, Vec4};
 use substeps::{MAX_SUBSTEPS, SubstepControl};
+pub(crate) use whitewater::Whitewater;
 
 use super::neighbours::grid::{self, Cells, Points};
 use super::neighbours::{self, NeighbourSearch};
 use super::{Descriptor, Member, MemoryUse, Setup, Solver};
 use crate::cl::{Arg, Buffer};
+use crate::compile::Variant;
 use crate::compute::{ProgramCache, kernels};
 use crate::scene::{Collider, Fluid, Force};
+use crate::sim::instances::RunningInstance;
 use crate::sim::snapshot::State;
 use crate::sim::storage::Storage;
 use crate::sim::warnings::warn;
@@ -62,22 +66,45 @@ crate::structure! {
 pub(super) fn describe<'a>(keys: &'a Fluid, setup: Setup) -> Descriptor<'a> {
     // The list, its length, the pull and the contact.
     let own_bytes = 4 * MAX_NEIGHBOURS + 4 + 16 + 16;
+    let whitewater_bytes = keys
+        .whitewater
+        .as_ref()
+        .map_or(0, |it| 32 * u64::from(whitewater::capacity(it, setup.scale)));
     Descriptor {
-        add_kernels: |variant| {
-            variant.declare(neighbours::layouts());
-            variant.declare([Substep::layout(), FluidStatistics::layout()]);
-            variant.define("COMPRESSION_UNITS", COMPRESSION_UNITS);
-            variant.include("kernels/fluid/fluid.cl");
+        add_kernels: if keys.whitewater.is_some() {
+            add_kernels_with_whitewater
+        } else {
+            add_kernels
         },
         memory: MemoryUse {
-            bytes: setup.capacity.saturating_mul(grid::BYTES_PER_POINT + own_bytes),
-            largest_buffer: setup.capacity.saturating_add(31).saturating_mul(4 * MAX_NEIGHBOURS),
+            bytes: setup
+                .capacity
+                .saturating_mul(grid::BYTES_PER_POINT + own_bytes)
+                .saturating_add(whitewater_bytes),
+            largest_buffer: setup
+                .capacity
+                .saturating_add(31)
+                .saturating_mul(4 * MAX_NEIGHBOURS)
+                .max(whitewater_bytes),
         },
         is_shared: false,
         build: Box::new(|members, programs| {
             Ok(Box::new(FluidSolver::new(keys, &members[0], programs)?))
         }),
     }
+}
+
+fn add_kernels(variant: &mut Variant) {
+    variant.declare(neighbours::layouts());
+    variant.declare([Substep::layout(), FluidStatistics::layout()]);
+    variant.define("COMPRESSION_UNITS", COMPRESSION_UNITS);
+    variant.include("kernels/fluid/fluid.cl");
+}
+
+fn add_kernels_with_whitewater(variant: &mut Variant) {
+    add_kernels(variant);
+    variant.declare([whitewater::WhitewaterStep::layout()]);
+    variant.include("kernels/fluid/whitewater.cl");
 }
 
 /// The spacing and the cohesion at the scene's scale, and the fewest substeps a second for them.
@@ -103,6 +130,7 @@ struct FluidSolver {
     pulls: Buffer<Vec4>,
     contacts: Option<Buffer<Vec4>>,
     statistics: Buffer<FluidStatistics>,
+    whitewater: Option<Whitewater>,
     substep: Substep,
     viscosity: f32,
     gravity: Vec3,
@@ -132,6 +160,11 @@ impl FluidSolver {
             counts: Buffer::new(&context, capacity)?,
             pulls: Buffer::new(&context, capacity)?,
             contacts,
+            whitewater: keys
+                .whitewater
+                .as_ref()
+                .map(|it| Whitewater::new(&member.program, whitewater::capacity(it, setup.scale)))
+                .transpose()?,
             statistics: Buffer::from_slice(&context, &[FluidStatistics::default()])?,
             substep: Substep {
                 spacing,
@@ -205,6 +238,14 @@ impl FluidSolver {
         storage.run(&self.kernels.solve_constraints, work, &args)
     }
 
+    fn move_whitewater(&mut self, storage: &Storage, cells: Cells) -> Result<()> {
+        let Some(whitewater) = &self.whitewater else { return Ok(()) };
+        if cells.count > 0 {
+            self.search.grid.sort(cells, cells.count)?;
+        }
+        whitewater.step(storage, &self.search.grid, cells, self.substep)
+    }
+
     /// The substeps for `count` particles in a box of `size`, and how many share a search.
     /// This waits for the device.
     fn choose_substeps(&mut self, storage: &Storage, count: u32, size: Vec3) -> Result<(u32, u32)> {
@@ -249,8 +290,9 @@ impl Solver for FluidSolver {
     fn accepts(&self, setup: Setup) -> bool {
         setup.keys.fluid().is_some_and(|keys| {
             let (.., least_rate) = scaled(keys, setup);
-            (self.keys.spacing, self.keys.fill) == (keys.spacing, keys.fill)
-                && least_rate * setup.step_length <= MAX_SUBSTEPS
+            let shape =
+                |it: &Fluid| (it.spacing, it.fill, it.whitewater.as_ref().map(|it| it.count));
+            shape(&self.keys) == shape(keys) && least_rate * setup.step_length <= MAX_SUBSTEPS
         })
     }
 
@@ -258,7 +300,18 @@ impl Solver for FluidSolver {
         state.value(&mut self.substep.length)?;
         state.value(&mut self.control.rate)?;
         state.value(&mut self.last)?;
+        self.whitewater.as_ref().map_or(Ok(()), |it| state.buffer(&it.particles))?;
         state.buffer(&self.statistics)
+    }
+
+    /// Whitewater ends with its instance.
+    fn follow(&mut self, instance: Option<RunningInstance>) -> Result<()> {
+        let is_stale = instance.is_none_or(|it| it.age <= 0.0);
+        self.whitewater.as_ref().filter(|_| is_stale).map_or(Ok(()), |it| it.particles.clear())
+    }
+
+    fn whitewater(&self) -> Option<&Whitewater> {
+        self.whitewater.as_ref()
     }
 
     fn update(&mut self, setup: Setup) {
@@ -271,12 +324,15 @@ impl Solver for FluidSolver {
         (_, self.substep.cohesion, self.control.least_rate) = scaled(keys, setup);
         self.substep.max_elastic = (5.0 * keys.compression).max(0.05);
         self.control.compression = keys.compression.into();
+        if let Some((whitewater, keys)) = self.whitewater.as_mut().zip(keys.whitewater.as_ref()) {
+            whitewater.update(keys, self.substep.spacing, self.gravity);
+        }
     }
 
     fn before_advance(&mut self, storage: &Storage) -> Result<()> {
         let (spacing, dt) = (self.substep.spacing, storage.clock.dt);
         let Some((cells, size)) = self.search.gather(storage, SEARCH_RADIUS * spacing)? else {
-            return Ok(());
+            return self.move_whitewater(storage, Cells::new(spacing, Vec3::ZERO, 0));
         };
         self.substep.time_left = dt;
         self.substep.settling_time =
@@ -300,7 +356,12 @@ impl Solver for FluidSolver {
         let Points { positions, velocities, offsets } = &self.search.grid.points;
         let places = &self.search.grid.spare.offsets;
         storage.run(&self.kernels.invert_order, cells.count, &[&cells.count, offsets, places])?;
-        storage.run(&self.kernels.store_fluid, storage.capacity, &[places, positions, velocities])
+        storage.run(
+            &self.kernels.store_fluid,
+            storage.capacity,
+            &[places, positions, velocities],
+        )?;
+        self.move_whitewater(storage, cells)
     }
 
     fn after_advance(&mut self, storage: &Storage) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A system's particles on the neighbour grid: the host's side of `kernels/neighbours/gather.cl`.
 
-pub(super) mod grid;
+pub(crate) mod grid;
 
 use glam::Vec3;
 use grid::{Cells, Grid, Points};

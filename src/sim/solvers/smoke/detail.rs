@@ -9,7 +9,7 @@ use crate::cl::{self, Buffer, Kernel};
 use crate::sim::snapshot::State;
 
 /// The seconds that a set of coordinates lasts.
-const LIFETIME: f32 = 0.4;
+const LIFETIME: f32 = 0.25;
 
 pub(super) struct NoiseCoordinates {
     pub offsets: Buffer<Vec4>,

@@ -19,7 +19,7 @@ pub(in crate::sim) const BYTES_PER_POINT: u64 = 2 * 36 + 16 + 16;
 
 crate::structure! {
     /// How space is wrapped onto the table of cells.
-    pub(in crate::sim) struct Cells {
+    pub(crate) struct Cells {
         pub radius: f32,
         /// Cells for each world unit.
         pub per_unit: f32,
@@ -55,7 +55,7 @@ impl Cells {
 }
 
 /// Points, each with its offset in its system's window.
-pub(in crate::sim) struct Points {
+pub(crate) struct Points {
     pub positions: Buffer<Vec4>,
     pub velocities: Buffer<Vec4>,
     pub offsets: Buffer<u32>,
@@ -71,7 +71,7 @@ impl Points {
     }
 }
 
-pub(in crate::sim) struct Grid {
+pub(crate) struct Grid {
     pub points: Points,
     /// Free for any use between sorts.
     pub spare: Points,
@@ -87,7 +87,7 @@ pub(in crate::sim) struct Grid {
 }
 
 /// The count to launch for a `FOR_EACH_POINT` over `points`.
-pub(in crate::sim) fn in_short_blocks(points: u32) -> u32 {
+pub(crate) fn in_short_blocks(points: u32) -> u32 {
     points.saturating_mul((BLOCK / SHORT_BLOCK) as u32)
 }
 

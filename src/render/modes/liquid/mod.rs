@@ -1,6 +1,9 @@
 //! Draws particles as one smooth liquid, in screen space (van der Laan, Green and Sainz, 2009).
 
+mod physical;
+
 use glam::{UVec2, Vec2, Vec4};
+pub(in crate::render) use physical::{Liquid, PhysicalLiquid};
 
 use super::PassContext;
 use crate::Result;
