@@ -45,14 +45,16 @@ OVERLOAD mat4 glsl_times(mat4 a, mat4 b) {
 #define glsl_inversesqrt(x) native_rsqrt(x)
 #else
 // A CPU's own are calls that are exact to the last bit. These are series, to about 3e-6.
+// Rounding goes through the bits, since fast math would cancel a sum and a difference.
 #define POWERS_OF_TWO(T, I)                                                                                   \
     OVERLOAD T glsl_exp2(T x) {                                                                               \
         const float rounder = 12582912.0f;                                                                    \
         x = x > -126.0f ? x : (T)(-126.0f);                                                                   \
         x = x < 127.0f ? x : (T)(127.0f);                                                                     \
-        T whole = x + rounder, r = (x - (whole - rounder)) * M_LN2_F;                                         \
+        I whole = as_##I(x + rounder) - as_int(rounder);                                                      \
+        T r = (x - convert_##T(whole)) * M_LN2_F;                                                             \
         T series = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120)))));      \
-        return series * as_##T((as_##I(whole) - as_int(rounder) + 127) << 23);                                \
+        return series * as_##T((whole + 127) << 23);                                                          \
     }                                                                                                         \
     OVERLOAD T glsl_log2(T x) {                                                                               \
         I exponent = (as_##I(x) - as_int(M_SQRT1_2_F)) >> 23;                                                 \
