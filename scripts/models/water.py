@@ -36,25 +36,24 @@ def ball(radius, height):
     return [(radius * np.sin(angle), height - radius * np.cos(angle)) for angle in np.linspace(0, np.pi, 21)]
 
 
-def pier(height):
-    """It is 0.085 in radius."""
-    shaft = [(0.095, 0), (0.095, 0.03), (0.085, 0.04), (0.085, 0.05), (0.085, height - 0.05), (0.085, height - 0.04)]
-    cap = [(0.097, height - 0.03), (0.097, height - 0.005), (0.085, height), (0.075, height + 0.035), (0.045, height + 0.07), (0, height + 0.085)]
-    return turned(shaft + cap, 28, 1)
+def pier(count, x, z, turn):
+    """Blocks that are 0.17 square and 0.1 high, under a slab."""
+    blocks = [box((0.17, 0.099, 0.17), (0, 0.05 + 0.1 * course, 0), bevel=0.005, texture=0.5) for course in range(count)]
+    return joined(blocks + [box((0.19, 0.025, 0.19), (0, 0.0125 + 0.1 * count, 0), bevel=0.005, texture=0.5)]).placed((x, 0, z), (0, turn, 0))
 
 
 def tank(model):
     """It is 2.4 by 1.2 inside, with its floor at 0 and an open front for glass. Two piers stand in it."""
     model.add(box((2.4, 0.04, 1.2), (0, -0.02, 0), bevel=0.002, texture=0.6), tiles((0.06, 0.17, 0.2), (0.27, 0.37, 0.36)))
-    walls = [box((2.64, 0.72, 0.12), (0, 0.32, -0.66), texture=0.45)]
-    walls += [box((0.12, 0.72, 1.2), (x, 0.32, 0), texture=0.45) for x in (-1.26, 1.26)]
+    walls = [box((2.64, 0.99, 0.12), (0, 0.455, -0.66), texture=0.45)]
+    walls += [box((0.12, 0.99, 1.2), (x, 0.455, 0), texture=0.45) for x in (-1.26, 1.26)]
     model.add(joined(walls), tiles((0.004, 0.018, 0.035), (0.015, 0.085, 0.12)))
-    stones = [box((0.445, 0.06, 0.2), (x, 0.71, -0.68), texture=0.6) for x in np.linspace(-1.125, 1.125, 6)]
-    stones += [box((0.2, 0.06, 0.395), (x, 0.71, z), texture=0.6) for x in (-1.28, 1.28) for z in (-0.38, 0.02, 0.42)]
+    stones = [box((0.445, 0.06, 0.2), (x, 0.98, -0.68), texture=0.6) for x in np.linspace(-1.125, 1.125, 6)]
+    stones += [box((0.2, 0.06, 0.395), (x, 0.98, z), texture=0.6) for x in (-1.28, 1.28) for z in (-0.38, 0.02, 0.42)]
     stones += [box((2.9, 0.1, 1.6), (0, -0.06, -0.03), bevel=0.015, texture=0.6)]
-    stones += [pier(0.44).placed((0.12, 0, -0.22)), pier(0.3).placed((0.42, 0, 0.2))]
+    stones += [pier(4, 0.05, -0.2, 12), pier(3, 0.4, 0.22, -8)]
     model.add(joined(stones), sandstone())
-    frame = [box((2.44, 0.03, 0.025), (0, 0, 0.612), bevel=0.004)] + [box((0.03, 0.68, 0.025), (x, 0.34, 0.612), bevel=0.004) for x in (-1.21, 1.21)]
+    frame = [box((2.44, 0.03, 0.025), (0, 0, 0.612), bevel=0.004)] + [box((0.03, 0.95, 0.025), (x, 0.475, 0.612), bevel=0.004) for x in (-1.21, 1.21)]
     model.add(joined(frame), STEEL)
 
 

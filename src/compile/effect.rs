@@ -4,7 +4,7 @@ use super::animation::Animation;
 use super::custom::named_value_count;
 use super::emitter_graph::EmitterGraph;
 use super::system::CompiledSystem;
-use crate::scene::{Assets, Interaction, Space, System};
+use crate::scene::{Assets, Space, System};
 use crate::{Error, Result, Scene};
 
 /// How an effect will be run.
@@ -36,14 +36,7 @@ impl CompiledEffect {
         let graph = EmitterGraph::new(scene, assets, options.step_length, options.most_instances);
         let system = |(index, assets)| CompiledSystem::new(&graph, index, assets);
         let mut systems: Vec<_> = assets.iter().enumerate().map(system).collect::<Result<_>>()?;
-        let (mut emission_seconds, mut lineage_seconds) = graph.seconds_of_an_instance();
-        for system in &scene.system {
-            if let Some(Interaction::Smoke(smoke)) = &system.interaction {
-                let (emission, fading) = smoke.seconds();
-                emission_seconds = emission_seconds.max(emission);
-                lineage_seconds = lineage_seconds.max(fading);
-            }
-        }
+        let (emission_seconds, lineage_seconds) = graph.seconds_of_an_instance();
         let animation = Animation::new(&graph, assets, &mut systems);
         let named_values = scene.system.iter().map(named_value_count).sum();
         Ok(Self {

@@ -2,7 +2,7 @@
 
 use super::schedule::{Schedule, scaled};
 use crate::Scene;
-use crate::scene::{Assets, Emit, Parents, System, Trigger};
+use crate::scene::{Assets, Emit, Interaction, Parents, System, Trigger};
 
 /// The default capacity of a system that is its own ancestor, and the most for any sub-emitter.
 const CYCLE_CAPACITY: f64 = 1e5;
@@ -131,7 +131,7 @@ impl<'a> EmitterGraph<'a> {
     /// The seconds from an instance's start to its last own birth, and from a birth to the death
     /// of its last descendant. Either may be infinite.
     pub fn seconds_of_an_instance(&self) -> (f64, f64) {
-        let lineage = |index| {
+        let lineage = |index| -> f64 {
             let life = |index: usize| match self.is_in_cycle(index) {
                 true => f64::INFINITY,
                 false => self.longest_life(index) + self.step,
@@ -139,7 +139,16 @@ impl<'a> EmitterGraph<'a> {
             self.parents.line(index).into_iter().map(life).sum()
         };
         let emission = self.nodes.iter().map(|node| node.schedule.end()).fold(0.0, f64::max);
-        (emission, (0..self.nodes.len()).map(lineage).fold(0.0, f64::max))
+        let seconds = |(index, system): (usize, &System)| {
+            let Some(Interaction::Smoke(smoke)) = &system.interaction else {
+                return (0.0, lineage(index));
+            };
+            let (emission, fading) = smoke.seconds();
+            let has_particles = system.emit.has_own_births() || system.emit.from.is_some();
+            (emission, if has_particles { fading.max(lineage(index)) } else { fading })
+        };
+        let each = self.scene.system.iter().enumerate().map(seconds);
+        each.fold((emission, 0.0), |most, own| (most.0.max(own.0), most.1.max(own.1)))
     }
 
     /// A system's capacity, and whether its births may need more.

@@ -162,7 +162,7 @@ impl Emit {
     }
 
     /// Whether it has births that do not come from a parent.
-    fn has_own_births(&self) -> bool {
+    pub(crate) fn has_own_births(&self) -> bool {
         self.rate + self.per_distance > 0.0 || self.burst > 0 || !self.bursts.is_empty()
     }
 }

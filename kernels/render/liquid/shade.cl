@@ -56,6 +56,7 @@ INLINE float caustic_at(constant Lighting *view, const LiquidLook *look, global 
 
 // What a mirrored ray meets on the screen, premultiplied by how sure that is.
 INLINE float4 reflected_solid(constant Lighting *view, sampler2D behind, global const float *depths, float3 point, float3 way, float stride) {
+    float before = 0.0f;
     for (int n = 0; n < REFLECTION_STEPS; n++, stride *= 1.3f) {
         point += way * stride;
         const float3 seen = place_of(view, point);
@@ -63,7 +64,11 @@ INLINE float4 reflected_solid(constant Lighting *view, sampler2D behind, global 
         const float margin = 0.5f - fmax(fabs(uv.x - 0.5f), fabs(uv.y - 0.5f));
         if (!(margin > 0.0f)) break;
         const float sunk = seen.z - solid_distance(view, depths, seen.xy);
-        if (sunk > 0.0f && sunk < 2.0f * stride) return glsl_texture(behind, uv) * (smoothstep(0.0f, 0.05f, margin) * fmin(0.25f * (REFLECTION_STEPS - n), 1.0f));
+        if (sunk > 0.0f && sunk < 2.0f * stride) {
+            const float2 met = place_of(view, point - way * (stride * saturate(sunk / (sunk - before)))).xy / convert_float2(view->size);
+            return glsl_texture(behind, met) * (smoothstep(0.0f, 0.05f, margin) * fmin(0.25f * (REFLECTION_STEPS - n), 1.0f));
+        }
+        before = fmin(sunk, 0.0f);
     }
     return 0.0f;
 }
@@ -118,7 +123,7 @@ GROUP_KERNEL void shade_liquid_surface(LIGHTING_PARAMETERS, LiquidLook look, glo
         const float3 inner = mix(passed * glsl_exp(-body.xyz), scattered, murk);
 
         const float3 bounce = glsl_reflect(ray, normal);
-        const float4 solid = reflected_solid(lighting, behind, depths, point, bounce, look.drop_size * (0.5f + 0.15f * noise));
+        const float4 solid = reflected_solid(lighting, behind, depths, point, bounce, 0.5f * look.drop_size);
         const float3 mirrored = solid.xyz + environment_light(&scene, bounce, 0.0f) * (1.0f - saturate(solid.w));
         const Surface film = {(float3)(0.0f), normal, (float3)(0.0f), look.roughness, 0.0f, 0.5f, 1.0f, (float2)(0.0f)};
         const Reflectance highlights = reflectance_of(&film, -ray);

@@ -47,7 +47,7 @@ fn whitewater_comes_from_a_splash_and_repeats_and_leaves_the_liquid_alone() {
             "camera = {{ position = [0, 0.2, 1], target = [0, 0.2, 0], orthographic = 0.6 }}\npicture.bloom = 0
             light = {{ color = [0, 0, 0], ambient = [1, 1, 1] }}
             [[system]]\nemit = {{ shape = {{ type = 'box', size = [0.12, 0.16, 0.12] }}, position = [0, 0.3, 0] }}
-            interaction = {{ type = 'fluid', fill = true, whitewater = {{ count = 4000, {whitewater} }} }}\nforce = [{{ type = 'gravity' }}]
+            interaction = {{ type = 'fluid', fill = true, whitewater = {{ count = 4000, size = 0.5, {whitewater} }} }}\nforce = [{{ type = 'gravity' }}]
             collider = [{{ type = 'box', inside = true, center = [0, 1, 0], size = [0.4, 2, 0.2] }}]
             draw = {{ mode = 'liquid', clarity = 1e6 }}"
         );

@@ -44,10 +44,17 @@ fn smoke_casts_a_shadow_and_its_glow_lights_the_floor() {
         )
         .light(1, SIZE)
     };
-    // The box is seen in the middle, and its shadow 4 to the right, where the sun has crossed it along a diagonal.
+    // The box is seen in the middle, and its shadow 5 to the right.
     let sun = "light = { direction = [1, -1, 0], ambient = [0, 0, 0], shadows = true }\n";
-    let light = draw(sun, filled_box(4.0, &full("opacity = 0.4\nintensity = 0")));
-    assert_near(light.at(60, 40).x / light.at(20, 40).x, transmittance(0.4 * 8f64.sqrt()), 0.06);
+    let light = draw(
+        sun,
+        filled_box(5.0, &full("opacity = 0.4\nintensity = 0")).replace("[2, 2, 2]", "[6, 1.5, 6]"),
+    );
+    assert_near(
+        light.at(65, 40).x / light.at(10, 40).x,
+        transmittance(0.4 * 1.5 * 2f64.sqrt()),
+        0.02,
+    );
 
     // A volume V that gives e from each unit of length lights what faces it at r with e V / (pi r^2).
     let light = draw(
