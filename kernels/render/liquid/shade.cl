@@ -113,9 +113,13 @@ GROUP_KERNEL void shade_liquid_surface(LIGHTING_PARAMETERS, LiquidLook look, glo
         const float sunny = sun / (sun + luminance(environment_light(&scene, (float3)(0.0f, 1.0f, 0.0f), 1.0f)) + 1e-6f);
         passed *= mix(1.0f, caustic_at(lighting, &look, photons, through), sunny * saturate(1.0f - in_air / (3.0f * look.drop_size)));
 
-        // Near the outline of a drop or a stream, the far side mirrors the surroundings.
+        // Near the outline of a drop or a stream, the far side mirrors the surroundings, and spreads the sun.
         const float rim = smoothstep(0.1f, 0.6f, grazing) * saturate(in_air / (3.0f * look.drop_size)) * (1.0f - smoothstep(2.0f, 8.0f, body.w / look.drop_size));
-        passed = mix(passed, environment_light(&scene, unit_or(ray + 3.5f * bend, ray), 0.0f), 0.6f * rim);
+        if (rim > 0.0f) {
+            const float3 onward = unit_or(ray + 3.5f * bend, ray);
+            const float glint = 1.5f * smoothstep(0.5f, 1.0f, dot(onward, lighting->towards_sun)) * sun_visibility_in_air(&scene, point);
+            passed = mix(passed, environment_light(&scene, onward, 0.0f) + lighting->sun_color * glint, 0.6f * rim);
+        }
 
         const float murk = 1.0f - glsl_exp(-TURBIDITY * body.w / look.clarity);
         const float3 tint = glsl_exp(-body.xyz * fmin(1.3f * look.clarity / fmax(body.w, 1e-20f), 1.0f));

@@ -21,11 +21,11 @@ GROUP_KERNEL void add_whitewater(LIGHTING_PARAMETERS, LiquidLook look, uint coun
         if (seen.distance > solid_distance(lighting, depths, place) + size) continue;
         // Most are small, and a few are large.
         const float chance = (scramble(index) >> 8) * 0x1p-24f, cube = chance * chance * chance;
-        const float true_radius = 0.5f * size * (0.8f + 1.4f * cube * cube) * seen.pixels_per_unit, radius = clamp(1.3f * true_radius, 1.0f, 12.0f);
+        const float true_radius = 0.5f * size * (0.8f + 1.4f * cube * cube) * seen.pixels_per_unit, radius = clamp(1.3f * true_radius, 1.2f, 12.0f);
         const int4 box = pixels_within(seen.place, (float2)(radius), look.shown);
         if (box.x > box.z || box.y > box.w) continue;
 
-        float depth = 1.6f * fmin(true_radius * true_radius / (radius * radius), 1.0f) * saturate(particle.w / FADE_SECONDS);
+        float depth = 1.1f * fmin(true_radius * true_radius / (radius * radius), 1.0f) * saturate(particle.w / FADE_SECONDS);
         float3 light = 0.9f * light_in_liquid(&scene, particle.xyz + lighting->towards_sun * look.drop_size, look.drop_size * look.drop_size);
         const float front = surface_at(&look, surface, glsl_ivec2(seen.place));
         if (front != NO_LIQUID && seen.distance > front) {
