@@ -130,8 +130,13 @@ impl Animation {
             EmitterGraph::new(&self.scene, &self.assets, self.step_length, self.most_instances);
         for AnimatedSystem { index, tracks, assets, settings, tables, .. } in changed {
             let (index, mut new_tables) = (*index, tables.refill());
-            let mut new =
-                system::settings(&graph, index, assets, &mut Variant::default(), &mut new_tables)?;
+            let mut new = system::settings(
+                &graph,
+                index,
+                assets,
+                &mut Variant::discarded(),
+                &mut new_tables,
+            )?;
             new.capacity = settings.capacity;
             if has_items(&self.scene.system[index]) {
                 let (old, new) = (&settings.emitter, &mut new.emitter);

@@ -51,12 +51,19 @@ pub(crate) struct Variant {
     pub user_includes: AssetSource,
     /// Whether the driver may trade the last bits of results for speed.
     pub has_fast_math: bool,
+    /// Whether macros, lists and headers are dropped unread.
+    is_discarded: bool,
 }
 
 impl Variant {
     /// The library's file at `path`, with what it includes.
     pub fn of(path: &str) -> Self {
         Self { roots: vec![path.into()], ..Self::default() }
+    }
+
+    /// One that is never built, and so spends no time on text: for a caller that wants only parameters.
+    pub fn discarded() -> Self {
+        Self { is_discarded: true, ..Self::default() }
     }
 
     /// Where a uniform of the shaders is in the table that kernels take, if any can read it.
@@ -71,11 +78,15 @@ impl Variant {
 
     /// Adds a file of the library or a generated header, unless it is there already.
     pub fn include(&mut self, path: &str) {
-        self.roots.push(path.into());
+        if !self.is_discarded {
+            self.roots.push(path.into());
+        }
     }
 
     pub fn define(&mut self, name: &'static str, value: impl Literal) {
-        self.macros.insert(name, value.to_opencl());
+        if !self.is_discarded {
+            self.macros.insert(name, value.to_opencl());
+        }
     }
 
     /// Makes each name stand for its bit of `switches`, where a shader would have a constant.
@@ -91,6 +102,9 @@ impl Variant {
         name: &str,
         pairs: impl IntoIterator<Item = (A, B)>,
     ) {
+        if self.is_discarded {
+            return;
+        }
         let call = |(first, second)| format!(" EMBERGLOW_X({first}, {second})");
         let calls: String = pairs.into_iter().map(call).collect();
         self.lists += &format!("#define {name}(EMBERGLOW_X){calls}\n");
@@ -105,7 +119,9 @@ impl Variant {
 
     /// Adds `text` to `generated/HEADER.h`.
     pub fn generate(&mut self, header: &str, text: impl Into<String>) {
-        self.generate_as(header, &header_path(header), text);
+        if !self.is_discarded {
+            self.generate_as(header, &header_path(header), text);
+        }
     }
 
     /// The same, where errors are to call the text `name`.
