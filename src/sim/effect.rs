@@ -9,6 +9,7 @@ use super::events::SubEmitter;
 use super::instance_buffer::InstanceBuffer;
 use super::instances::{InstanceKey, InstanceSetup, Instances};
 use super::reports::DELAY_FRAMES;
+use super::settings_patcher::SettingsPatcher;
 use super::snapshot::State;
 use super::solvers::smoke::SmokeSolver;
 use super::solvers::{self, Solvers};
@@ -57,6 +58,8 @@ pub(super) struct Effect {
     /// While it is there, a step waits for each system, and adds its time here.
     pub step_times: Option<Vec<Duration>>,
     pub animator: Option<Animator>,
+    /// Where it has keyframes and several systems.
+    patcher: Option<SettingsPatcher>,
     /// The first steps of the first and the last instance since it was idle. For the scene they are 0.
     starts: [i64; 2],
     /// Parents first.
@@ -116,12 +119,15 @@ impl Effect {
         }
         let solvers = Solvers::new(&members, &mut programs)?;
         let animator = Animator::of(&mut compiled, step_length);
+        let is_patched = animator.is_some() && systems.len() > 1;
+        let patcher = is_patched.then(|| SettingsPatcher::new(&mut programs)).transpose()?;
         let (order, step_times) = (compiled.order, None);
         let mut effect = Self {
             systems,
             instances,
             step_times,
             animator,
+            patcher,
             starts: [0; 2],
             order,
             sub_emitters,
@@ -204,7 +210,11 @@ impl Effect {
         let step_length = self.setup.options.step_length;
         let time = (step as f64 * step_length) as f32;
         let clock = Clock { time, dt: step_length as f32, step: step as u32, lag: 0.0 };
-        self.systems.iter_mut().try_for_each(|system| system.start_step(step, clock))
+        self.systems.iter_mut().try_for_each(|system| system.start_step(step, clock))?;
+        match &mut self.patcher {
+            Some(patcher) => patcher.send_settings(&mut self.systems),
+            None => self.systems.iter_mut().try_for_each(System::send_settings),
+        }
     }
 
     fn launch_step(&mut self, step: i64, event_queue: &mut EventQueue) -> Result<()> {

@@ -11,6 +11,7 @@ mod memory;
 mod model_emitter;
 mod reorder;
 mod reports;
+mod settings_patcher;
 mod snapshot;
 mod solvers;
 mod spawner;

@@ -74,13 +74,30 @@ impl Storage {
         &self.sent
     }
 
+    pub(super) fn settings_buffer(&self) -> &Buffer<Settings> {
+        &self.settings
+    }
+
     /// Sends `settings` to the device, unless it has them.
     pub(super) fn set_settings(&mut self, settings: &Settings) -> Result<()> {
+        self.patch_settings(settings, |_, _| false)
+    }
+
+    /// The same, unless `patch` takes on the change from the old settings to the new, and returns true.
+    pub(super) fn patch_settings(
+        &mut self,
+        settings: &Settings,
+        patch: impl FnOnce(&Settings, &Settings) -> bool,
+    ) -> Result<()> {
         if self.sent == *settings {
             return Ok(());
         }
         self.run_deferred()?;
+        let is_patched = patch(&self.sent, settings);
         self.sent = *settings;
+        if is_patched {
+            return Ok(());
+        }
         self.context.queue().write(&self.settings, 0, std::slice::from_ref(settings))
     }
 

@@ -106,3 +106,26 @@ fn a_loaded_effect_plays_its_keyframes_from_each_spawn() {
     assert_eq!((left, particles.len() - left), (500, 125));
     assert!(particles[0].color.abs_diff_eq(Vec4::new(0.5, 0.0, 0.5, 1.0), 1e-5));
 }
+
+/// The changes of up to eight systems travel together, and those of a system alone do not.
+#[test]
+fn a_system_among_many_follows_its_keyframes_as_it_does_alone() {
+    let tracks = [
+        ("emit.position", "[[0, [0, 0, 0]], [1, [4, 0, 0]]]"),
+        ("force.gravity.acceleration.0", "[[0, 0], [1, 6]]"),
+    ];
+    let alone = scene(FLOW, &tracks);
+    let (stage, system) = alone.split_at(alone.find("[[system]]").unwrap());
+    let other = |index| {
+        let renamed = system.replace("'a'", &format!("'b{index}'"));
+        renamed.replace("system.a.", &format!("system.b{index}.")).replace("[1, 6]", "[1, -6]")
+    };
+    let many = format!("{stage}{}{system}", String::from_iter((0..9).map(other)));
+    let [alone, many] = [alone, many].map(|text| {
+        let mut engine = Engine::new(&text);
+        engine.world.step_to(30).unwrap();
+        engine.world.particles(Some("a")).unwrap()
+    });
+    assert_eq!(alone.len(), 30);
+    assert_eq!(many, alone);
+}

@@ -194,6 +194,7 @@ impl System {
     }
 
     /// Moves the emitter, the target and the colliders for the step with the number `step`, which ends at `clock`.
+    /// The caller sends the settings.
     pub(super) fn start_step(&mut self, step: i64, clock: Clock) -> Result<()> {
         self.storage.clock = clock;
         let instants @ [start, _, end] = self.spawner.schedule.instants_of(StepSpan::of(step));
@@ -220,7 +221,7 @@ impl System {
             collider.velocity = (to - from) / (end - start) as f32;
             offset.from = offset.to;
         }
-        self.storage.set_settings(&self.settings)
+        Ok(())
     }
 
     /// Moves the particles through the step that has been started, and adds the system's own births.

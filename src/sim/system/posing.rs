@@ -33,8 +33,16 @@ impl System {
         Ok(())
     }
 
-    /// For a pose that no step follows.
+    /// Gives the device the settings of a pose, or of a step that has been started.
     pub(in crate::sim) fn send_settings(&mut self) -> Result<()> {
         self.storage.set_settings(&self.settings)
+    }
+
+    /// The same, unless `patch` takes on the change from the old settings to the new, and returns true.
+    pub(in crate::sim) fn patch_settings(
+        &mut self,
+        patch: impl FnOnce(&Settings, &Settings) -> bool,
+    ) -> Result<()> {
+        self.storage.patch_settings(&self.settings, patch)
     }
 }
