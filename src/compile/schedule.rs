@@ -197,6 +197,16 @@ impl Schedule {
         self.rate + self.per_distance == 0.0 && self.rate_track.is_none() && self.bursts.is_empty()
     }
 
+    /// Whether all its births are [`timed_batches`](Self::timed_batches).
+    pub fn is_timed(&self) -> bool {
+        self.per_distance <= 0.0 && self.rate_track.is_none() && self.per_distance_track.is_none()
+    }
+
+    /// The steps from time 0 after which it neither flows nor gives a birth. They may be infinite.
+    pub fn steps_until_over(&self) -> f64 {
+        if self.is_timed() { self.end() / self.step + 1.0 } else { f64::INFINITY }
+    }
+
     /// The seconds from time 0 to the last birth, which may be infinite.
     pub fn end(&self) -> f64 {
         let last_of = |burst: &Burst| {

@@ -36,12 +36,10 @@ impl InstanceBuffer {
     }
 
     /// Stages `values`, and returns the byte at which they start.
-    pub fn add<T: Data>(&mut self, values: impl IntoIterator<Item = T>) -> u64 {
+    pub fn add<T: Data>(&mut self, values: &[T]) -> u64 {
         let start = self.staged.len().next_multiple_of(ALIGNMENT);
         self.staged.resize(start, 0);
-        for value in values {
-            layout::encode_onto(&[value], Rules::OpenCl, &mut self.staged);
-        }
+        layout::encode_onto(values, Rules::OpenCl, &mut self.staged);
         start as u64
     }
 

@@ -54,8 +54,8 @@ impl Spawner {
     pub fn stage(&mut self, emit: &Emit, instances: &Instances, buffer: &mut InstanceBuffer) {
         let Some(staged) = &mut self.staged else { return };
         instances.list_births(&self.schedule, emit, &mut self.emitters, &mut staged.list);
-        staged.batches_start = buffer.add(staged.list.batches.iter().copied());
-        staged.paths_start = buffer.add(staged.list.paths.iter().copied());
+        staged.batches_start = buffer.add(&staged.list.batches);
+        staged.paths_start = buffer.add(&staged.list.paths);
     }
 
     /// The births of `step`, in which the emitter of a scene's own system goes the way `travel`.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Instances;
+use super::{Instances, Peers};
 use crate::compile::{EmitterState, InstanceBatch, Schedule};
 use crate::scene::{Emit, Path};
 
@@ -32,20 +32,26 @@ impl Instances {
             return;
         }
         let (mut end, mut timed) = (0u32, Vec::new());
-        let span_of = |instance: u32| self.rows[instance as usize].span;
-        // Instances of one age have the same timed births, and the same way along the path.
-        for peers in self.used.chunk_by(|&a, &b| span_of(a) == span_of(b)) {
-            let span = span_of(peers[0]);
+        let (is_timed, steps_until_over) = (schedule.is_timed(), schedule.steps_until_over());
+        for &Peers { span, ref places } in &self.peers {
+            if span.from == span.to || span.from > steps_until_over.max(0.0) {
+                continue;
+            }
             timed.clear();
             schedule.timed_batches(span, |batch| timed.push(batch));
             let flowing_loop = schedule.flowing_loop(span);
+            // A timed flow never comes back within a loop, so emitters need not hear of its pause.
+            let may_be_starting = span.to == 0.0;
+            if is_timed && timed.is_empty() && flowing_loop.is_none() && !may_be_starting {
+                continue;
+            }
             let on_path =
                 |path: &_| schedule.instants_of(span).map(|time| Path::offset(path, time));
             let way = emit.path.as_ref().map(on_path);
-            for &instance in peers {
+            for &instance in &self.used[places.clone()] {
                 let (row, emitter) =
                     (&self.rows[instance as usize], &mut emitters[instance as usize]);
-                if span.from >= row.births_end || span.from == span.to {
+                if span.from >= row.births_end {
                     continue;
                 }
                 if row.first_step == self.step {

@@ -4,6 +4,8 @@ mod births;
 mod controls;
 mod row;
 
+use std::ops::Range;
+
 pub(super) use births::BirthList;
 use births::PathOffsets;
 pub(crate) use controls::InstanceControls;
@@ -51,6 +53,14 @@ pub(super) struct InstanceSetup {
     pub interpolates_rotation: bool,
 }
 
+/// Instances of one age, which have the same timed births and the same way along a path.
+#[derive(Clone)]
+struct Peers {
+    span: StepSpan,
+    /// Among the rows that are in use.
+    places: Range<usize>,
+}
+
 #[derive(Clone)]
 pub(crate) struct Instances {
     setup: InstanceSetup,
@@ -61,6 +71,8 @@ pub(crate) struct Instances {
     /// The rows that are in use, oldest first, and those that can be used again.
     used: Vec<u32>,
     free: Vec<u32>,
+    /// `used` as runs of one age, as of the start of the last step.
+    peers: Vec<Peers>,
     running: usize,
     spawned: u64,
     /// The last step that has been started, and where emission thins with the distance from in it.
@@ -77,6 +89,7 @@ impl Instances {
             values: Vec::new(),
             used: Vec::with_capacity(setup.most_rows),
             free: Vec::with_capacity(setup.most_rows),
+            peers: Vec::with_capacity(setup.most_rows),
             running: 0,
             spawned: 0,
             step,
@@ -169,17 +182,15 @@ impl Instances {
         self.retire_finished();
         let Self { rows, details, values, setup, .. } = self;
         let start = buffer.add_room::<InstanceData>(rows.len());
-        let shared = buffer.add([Detail::shared()]) - start;
+        let shared = buffer.add(&[Detail::shared()]) - start;
         for (index, row) in rows.iter_mut().enumerate() {
             let data = if row.has_detail {
                 let detail = &mut details[index];
                 row.start_step(step, detail.time_scale);
                 let (flags, numbers) = detail.take_step(row, step, setup.step_length);
-                let offset = buffer.add([numbers]) - start;
+                let offset = buffer.add(&[numbers]) - start;
                 if detail.has_values {
-                    buffer.add(
-                        values[index * setup.values_each..][..setup.values_each].iter().copied(),
-                    );
+                    buffer.add(&values[index * setup.values_each..][..setup.values_each]);
                 }
                 row.data(flags, offset as usize)
             } else {
@@ -188,7 +199,19 @@ impl Instances {
             };
             buffer.set(start, index, &data);
         }
+        self.group_by_age();
         start
+    }
+
+    fn group_by_age(&mut self) {
+        self.peers.clear();
+        for (place, &index) in self.used.iter().enumerate() {
+            let span = self.rows[index as usize].span;
+            match self.peers.last_mut() {
+                Some(peers) if peers.span == span => peers.places.end = place + 1,
+                _ => self.peers.push(Peers { span, places: place..place + 1 }),
+            }
+        }
     }
 
     fn retire_finished(&mut self) {
