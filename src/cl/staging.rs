@@ -16,7 +16,8 @@ use super::status::Called;
 use super::{Event, host_memory};
 use crate::Result;
 
-const SLOT_BYTES: usize = 1024;
+/// Together they hold two steps of 20,000 instances.
+const SLOT_BYTES: usize = 4096;
 const SLOTS: usize = 1024;
 /// Past either of these the host waits, so that it cannot run ahead of the device without bound.
 const MOST_TRANSFERS: usize = 4096;
@@ -119,10 +120,11 @@ impl StagingArea {
             if in_flight.transfers.len() > MOST_TRANSFERS || in_flight.bytes > MOST_BYTES {
                 oldest.wait()?;
             }
-            if oldest.status()? > CL_COMPLETE {
+            let status = oldest.status()?;
+            if status > CL_COMPLETE {
                 break;
             }
-            let outcome = oldest.is_done();
+            let outcome = if status == CL_COMPLETE { Ok(true) } else { oldest.is_done() };
             in_flight.bytes -= block.len;
             in_flight.transfers.pop_front();
             outcome?;
