@@ -5,21 +5,27 @@ use glam::Vec4;
 use crate::compile::Variant;
 use crate::gl::draw::Uniform;
 
-/// One table of all uniforms after another.
-#[derive(Default)]
+/// The values of all uniforms, or several such tables one after another.
+#[derive(Clone, Default)]
 pub(super) struct UniformTables(Vec<Vec4>);
 
 impl UniformTables {
     pub fn of(uniforms: &[(&str, Uniform)]) -> Self {
-        let mut tables = Self::default();
-        tables.add(uniforms);
-        tables
+        let mut table = Self(vec![Vec4::ZERO; Variant::uniform_table_len()]);
+        table.set(uniforms);
+        table
     }
 
-    /// Adds a table, and returns where it starts. As in OpenGL, a uniform that nothing reads is passed over.
-    pub fn add(&mut self, uniforms: &[(&str, Uniform)]) -> u32 {
+    /// Adds a copy of `table`, and returns where it starts.
+    pub fn add(&mut self, table: &Self) -> u32 {
         let start = self.0.len();
-        self.0.resize(start + Variant::uniform_table_len(), Vec4::ZERO);
+        self.0.extend_from_slice(&table.0);
+        start as u32
+    }
+
+    /// Sets `uniforms` in the last table. As in OpenGL, one that nothing reads is passed over.
+    pub fn set(&mut self, uniforms: &[(&str, Uniform)]) {
+        let start = self.0.len() - Variant::uniform_table_len();
         for &(name, value) in uniforms {
             let Some(slot) = Variant::uniform_slot(name) else { continue };
             let slots = &mut self.0[start + slot..];
@@ -34,7 +40,6 @@ impl UniformTables {
                 }
             }
         }
-        start as u32
     }
 
     pub fn values(&self) -> &[Vec4] {

@@ -1,8 +1,11 @@
 //! How a scene is seen at one time.
 
+use std::cell::OnceCell;
+
 use glam::{DMat4, DVec2, DVec4, Mat3, Mat4, UVec2, Vec3, Vec4};
 
 use super::lighting::{self, rgb};
+use super::uniforms::UniformTables;
 use crate::Camera;
 use crate::compile::ViewConstants;
 use crate::gl::draw::Uniform;
@@ -115,6 +118,8 @@ pub(crate) struct View {
     picture: Picture,
     /// What every shader may read.
     pub(super) uniforms: Vec<(&'static str, Uniform)>,
+    /// The same for kernels, from the first draw that needs them.
+    table: OnceCell<UniformTables>,
 }
 
 impl View {
@@ -156,6 +161,7 @@ impl View {
             viewpoint,
             picture: picture.clone(),
             uniforms,
+            table: OnceCell::new(),
         };
         view.uniforms.push(("from_image", view.to_image().0.inverse().as_mat4().into()));
         view
@@ -167,7 +173,7 @@ impl View {
             ("shutter_seconds", lens.shutter_seconds.into()),
             ("earlier_to_clip", lens.earlier_to_clip.into()),
         ]);
-        Self { lens, has_background: !self.picture.transparent, ..self }
+        Self { lens, has_background: !self.picture.transparent, table: OnceCell::new(), ..self }
     }
 
     /// The same scene and time, for a shadow map.
@@ -212,6 +218,13 @@ impl View {
     /// Its uniforms, and a pass's `own`.
     pub(super) fn uniforms_and<'a>(&self, own: &[(&'a str, Uniform)]) -> Vec<(&'a str, Uniform)> {
         [&self.uniforms, own].concat()
+    }
+
+    /// The same for kernels. Only `own` are looked up by name for each draw.
+    pub(super) fn table_and(&self, own: &[(&str, Uniform)]) -> UniformTables {
+        let mut table = self.table.get_or_init(|| UniformTables::of(&self.uniforms)).clone();
+        table.set(own);
+        table
     }
 
     /// The matrix from the world to a pixel's place times w and its distance, and the slope and the

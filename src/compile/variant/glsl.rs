@@ -4,7 +4,7 @@
 //! functions are in `kernels/common/glsl.cl`. OpenCL has no globals, so each function gets the hidden
 //! `SHADER_PARAMETERS`: a table of `uniforms`, the bits of its `switches`, and its textures.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use crate::compile::library;
@@ -13,11 +13,11 @@ use crate::compile::library;
 pub(super) const PRELUDE: &str = "kernels/common/glsl.cl";
 
 /// Each uniform of the library has the same place in every table, in `Vec4`s. The last item is a table's length.
-pub(super) static SLOTS: LazyLock<(BTreeMap<&str, usize>, usize)> = LazyLock::new(|| {
+pub(super) static SLOTS: LazyLock<(HashMap<&str, usize>, usize)> = LazyLock::new(|| {
     let shaders = library::FILES
         .iter()
         .filter_map(|(path, _)| library::text(path).filter(|_| is_shader(path)));
-    let (mut slots, mut len) = (BTreeMap::new(), 0);
+    let (mut slots, mut len) = (HashMap::new(), 0);
     for (kind, name) in shaders.flat_map(|text| kernel_lines(text).filter_map(uniform)) {
         if accessor(kind, 0).is_some() && !slots.contains_key(name) {
             slots.insert(name, len);

@@ -157,7 +157,7 @@ impl Models {
             |ModelInstance { keys, first_material, posed, .. }| TileDraw {
                 primitive: Primitive::Model,
                 switches: 0,
-                uniforms: view.uniforms_and(&[
+                uniforms: view.table_and(&[
                     ("first_material", (*first_material as i32).into()),
                     ("model_tint", Vec4::from(keys.color.0).into()),
                     ("model_dissolve", keys.dissolve.into()),

@@ -164,7 +164,7 @@ impl<'a> Particles<'a> {
         TileDraw {
             primitive: material.mode.primitive,
             switches: material.switches,
-            uniforms: view.uniforms_and(&material.uniforms(system)),
+            uniforms: view.table_and(&material.uniforms(system)),
             sprites: Some(sprites),
             mesh: material.mesh.as_deref(),
             model: None,

@@ -53,7 +53,7 @@ impl Solid {
             geometry: Geometry::Model(&self.mesh.model, None),
             blend: Blend::Replace,
             textures: &[],
-            uniforms: &self.uniforms(pass.view, system),
+            uniforms: &pass.view.uniforms_and(&self.uniforms(pass.view, system)),
         };
         pass.backend.draw.draw_in_depth(pass.target.surface(), DepthUse::Write, &draw)
     }
@@ -62,7 +62,7 @@ impl Solid {
         TileDraw {
             primitive: Primitive::Solid,
             switches: 0,
-            uniforms: self.uniforms(view, system),
+            uniforms: view.table_and(&self.uniforms(view, system)),
             sprites: None,
             mesh: Some(&self.mesh),
             model: None,
@@ -88,15 +88,15 @@ impl Solid {
             + system.collider_offset(self.collider)
     }
 
-    fn uniforms(&self, view: &View, system: &System) -> Vec<(&'static str, Uniform)> {
+    fn uniforms(&self, view: &View, system: &System) -> [(&'static str, Uniform); 5] {
         let (offset, shutter) = (self.offset(view.time, system), view.lens.shutter_seconds);
         let moved = offset - self.offset(view.time - f64::from(shutter), system);
-        view.uniforms_and(&[
+        [
             ("solid_offset", offset.into()),
             ("solid_color", self.color.into()),
             ("surface_roughness", self.roughness.unwrap_or(-1.0).into()),
             ("surface_metallic", self.metallic.into()),
             ("surface_velocity", (moved / shutter.max(1e-20)).into()),
-        ])
+        ]
     }
 }

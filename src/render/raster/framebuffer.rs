@@ -7,7 +7,6 @@ use crate::Result;
 use crate::cl::{self, Buffer};
 use crate::render::backend::Backend;
 use crate::render::conversion::Conversion;
-use crate::render::uniforms::UniformTables;
 use crate::render::view::View;
 
 /// The bottom row is first.
@@ -60,7 +59,7 @@ impl Framebuffer {
     /// Writes how far in front of the camera each pixel is.
     pub fn linearize(&self, backend: &Backend, view: &View, distances: &Buffer<f32>) -> Result<()> {
         let (kernel, pixels) = (backend.kernel(SETUP, "linearize_depths")?, self.depths.len());
-        backend.with_uniforms(&UniformTables::of(&view.uniforms), |uniforms| {
+        backend.with_uniforms(&view.table_and(&[]), |uniforms| {
             backend.for_each(
                 &kernel,
                 pixels,
@@ -71,7 +70,7 @@ impl Framebuffer {
 
     pub fn convert(&self, backend: &Backend, view: &View, conversion: Conversion) -> Result<()> {
         let (kernel, pixels) = (backend.kernel(SETUP, "convert_colors")?, self.colors.len());
-        let tables = UniformTables::of(&view.uniforms_and(&conversion.uniforms()));
+        let tables = view.table_and(&conversion.uniforms());
         backend.with_uniforms(&tables, |uniforms| {
             backend.for_each(&kernel, pixels, &[uniforms, &(pixels as u32), &self.colors])
         })

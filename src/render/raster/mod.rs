@@ -25,7 +25,6 @@ use crate::Result;
 use crate::cl::{self, Arg, Buffer, DeviceKind, LaunchBudget};
 use crate::compile::{Primitive, ShaderVariant};
 use crate::compute::ScratchBuffer;
-use crate::gl::draw::Uniform;
 
 /// A pixel is finished once less than this share of white can get through what it has.
 const LEAST_VISIBLE: f32 = 1.0 / 1024.0;
@@ -36,7 +35,7 @@ const CYCLES_PER_SAMPLE: u64 = 150;
 pub(super) struct TileDraw<'a> {
     pub primitive: Primitive,
     pub switches: u32,
-    pub uniforms: Vec<(&'static str, Uniform)>,
+    pub uniforms: UniformTables,
     /// With none, the mesh is drawn once.
     pub sprites: Option<Sprites<'a>>,
     pub mesh: Option<&'a DeviceMesh>,
@@ -153,7 +152,9 @@ impl TileRasterizer {
         }
         let mut tables = UniformTables::default();
         let table = |draw: &TileDraw| {
-            tables.add(&[&draw.uniforms[..], &context.atlas.uniforms(draw.textures)].concat())
+            let start = tables.add(&draw.uniforms);
+            tables.set(&context.atlas.uniforms(draw.textures));
+            start
         };
         let starts = Vec::from_iter(draws.iter().map(table));
         backend.with_uniforms(&tables, |uniforms| {
