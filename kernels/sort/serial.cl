@@ -1,6 +1,8 @@
 // Stable least-significant-digit radix sort for CPUs: a group is one work-item, and a block of
 // BLOCK pairs is a plain loop. `tiles.cl` has the same kernels, and describes them.
 
+#include "kernels/sort/counts.cl"
+
 #define DIGITS (1u << DIGIT_BITS)
 #define DIGIT(key, shift) ((key) >> (shift) & (DIGITS - 1))
 #define SORT_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
@@ -40,8 +42,11 @@ SORT_KERNEL void scatter(global const uint *keys, global const uint *values, glo
                          global uint *to_values, uint count, uint shift, global const uint *counts,
                          global const uint *totals) {
     uint block = get_group_id(0), blocks = get_num_groups(0), first = block * BLOCK, next[DIGITS];
-    for (uint digit = 0, lower = 0; digit < DIGITS; lower += totals[digit++])
-        next[digit] = lower + counts[digit * blocks + block];
+    for (uint digit = 0, lower = 0; digit < DIGITS; digit++) {
+        uint2 sums = digit_sums(counts, totals, digit, block, blocks);
+        next[digit] = lower + sums.x;
+        lower += sums.y;
+    }
     move_pairs(keys, values, to_keys, to_values, first, min(first + BLOCK, count), shift, next);
 }
 

@@ -4,6 +4,7 @@
 // A group takes a block of BLOCK pairs, ITEMS for each work-item. Work-item `d` also keeps the
 // books of digit `d`, so GROUP is at least DIGITS.
 
+#include "kernels/sort/counts.cl"
 #include "kernels/sort/teams.cl"
 
 #define DIGITS (1u << DIGIT_BITS)
@@ -129,14 +130,14 @@ SORT_KERNEL void scan_counts(global uint *counts, uint blocks, global uint *tota
     if (ME == GROUP - 1) totals[get_group_id(0)] = sum;
 }
 
-// A group for each block.
+// A group for each block. `totals` is null where `scan_counts` has not run.
 SORT_KERNEL void scatter(global const uint *keys, global const uint *values, global uint *to_keys,
                          global uint *to_values, uint count, uint shift, global const uint *counts,
                          global const uint *totals) {
     local Room room;
     uint block = get_group_id(0), blocks = get_num_groups(0), first = block * BLOCK;
-    uint next = ME < DIGITS ? counts[ME * blocks + block] : 0;
-    next += sum_before(ME < DIGITS ? totals[ME] : 0, room.sums);
+    uint2 sums = ME < DIGITS ? digit_sums(counts, totals, ME, block, blocks) : (uint2)(0);
+    uint next = sums.x + sum_before(sums.y, room.sums);
     scatter_block(keys + first, values + first, to_keys, to_values, count - first, shift, next, &room);
 }
 

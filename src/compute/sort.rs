@@ -13,8 +13,10 @@ use crate::{Error, Result};
 
 /// Keeps the kernels' 32-bit indices clear of overflow.
 const MOST_PAIRS: usize = 1 << 31;
-/// Up to here one launch of one group is quicker than three launches for each pass.
+/// Up to here one launch of one group is quicker than the launches of each pass.
 const MOST_BLOCKS_FOR_ONE_GROUP: usize = 3;
+/// Up to here each group of `scatter` adds up the counts sooner than a launch could do it for them all.
+const MOST_BLOCKS_UNSCANNED: usize = 32;
 
 /// Sorts pairs on one context's queue, and keeps its scratch memory between sorts.
 pub(crate) struct Sorter {
@@ -133,10 +135,13 @@ impl Sorter {
             let args = (from[0], from[1], to[0], to[1], count, bits);
             return queue.run(&self.sort_in_one_group, groups(1), args);
         }
+        let totals = (blocks > MOST_BLOCKS_UNSCANNED).then_some(totals);
         for shift in (0..bits).step_by(method.digit_bits) {
             queue.run(&self.count_digits, groups(blocks), (from[0], count, shift, counts))?;
-            let args = (counts, blocks as u32, totals);
-            queue.run(&self.scan_counts, groups(method.digits()), args)?;
+            if totals.is_some() {
+                let args = (counts, blocks as u32, totals);
+                queue.run(&self.scan_counts, groups(method.digits()), args)?;
+            }
             let args = (from[0], from[1], to[0], to[1], count, shift, counts, totals);
             queue.run(&self.scatter, groups(blocks), args)?;
             (from, to) = (to, from);

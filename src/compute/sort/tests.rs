@@ -43,6 +43,7 @@ fn check_counts(sorter: &mut Sorter) {
     for count in [0, 1, 2, 63, 1000, 65_537, block + 1, alone, alone + 1, alone + block] {
         (0..KEYS.len()).for_each(|kind| check(sorter, count, kind));
     }
+    check(sorter, MOST_BLOCKS_UNSCANNED * block + 1, 0);
 }
 
 fn check_method(kind: DeviceKind, method: Method) {
