@@ -35,8 +35,10 @@ pub struct InstancesReport {
     pub particles: u64,
     /// Moving every instance, replacing those that have ended, and starting the step.
     pub step_ms: f64,
-    /// The call that draws, on an idle device, less the hand-over.
+    /// The call that draws, on an idle device, less the waits and the hand-over.
     pub draw_ms: f64,
+    /// How long that call is blocked on the device, for the counts that size its launches.
+    pub wait_ms: f64,
     /// The acquire and the release, which wait for the work of both drivers.
     pub handover_ms: f64,
     /// The step and the drawing together.
@@ -81,16 +83,20 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
     };
     (0..FILLING_FRAMES).try_for_each(|_| step(&mut world))?;
 
-    let (mut steps, mut draws, mut handovers) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut steps, mut draws, mut waits, mut handovers] = [(); 4].map(|()| Vec::new());
+    let queue = interop.cl().queue();
     let frames = time(interop, options.frames, &mut || {
         let start = Instant::now();
         step(&mut world)?;
         steps.push(start.elapsed());
-        interop.cl().queue().finish()?;
-        let (start, before) = (Instant::now(), interop.time_handing_over());
+        queue.finish()?;
+        let (waited, handed_over) = (queue.time_waiting(), interop.time_handing_over());
+        let start = Instant::now();
         picture.draw(&mut world)?;
-        let handover = interop.time_handing_over() - before;
-        draws.push(start.elapsed() - handover);
+        let wait = queue.time_waiting() - waited;
+        let handover = interop.time_handing_over() - handed_over;
+        draws.push(start.elapsed().saturating_sub(wait + handover));
+        waits.push(wait);
         handovers.push(handover);
         picture.post_process(PixelFormat::Srgb8).map(drop)
     })?;
@@ -101,10 +107,11 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
         let fault = format!("it gave {particles} particles where at least {least} are right");
         return Err(wrong(interop, "the step of instances", fault));
     }
-    let [step_ms, draw_ms, handover_ms] = [steps, draws, handovers].map(|mut times| {
-        times.sort();
-        quantile(&times, 0.5)
-    });
+    let [step_ms, draw_ms, wait_ms, handover_ms] =
+        [steps, draws, waits, handovers].map(|mut times| {
+            times.sort();
+            quantile(&times, 0.5)
+        });
     Ok(InstancesReport {
         route: interop.route().to_string(),
         device: interop.cl().device().info().name.clone(),
@@ -112,6 +119,7 @@ pub fn instances(count: u32, options: &Options) -> Result<InstancesReport> {
         particles,
         step_ms,
         draw_ms,
+        wait_ms,
         handover_ms,
         cpu_ms: step_ms + draw_ms,
         frame_ms: quantile(&frames, 0.5),
@@ -129,6 +137,11 @@ impl fmt::Display for InstancesReport {
         )?;
         writeln!(f, "  step     {:.3} ms", self.step_ms)?;
         writeln!(f, "  draw     {:.3} ms", self.draw_ms)?;
+        writeln!(
+            f,
+            "waiting    {:.3} ms for the device in the draw, not counted as CPU",
+            self.wait_ms
+        )?;
         write!(f, "frame      {:.3} ms", self.frame_ms)
     }
 }

@@ -236,9 +236,12 @@ impl fmt::Display for SuiteReport {
                 tiles.frame_ms, tiles.draw_ms, gl.frame_ms, gl.draw_ms
             )?;
         }
-        let InstancesReport { instances, cpu_ms, .. } = self.instances;
+        let InstancesReport { instances, cpu_ms, wait_ms, .. } = self.instances;
         writeln!(f, "\nsorting {} pairs: {:.3} ms", self.sort.pairs, self.sort.sort_ms)?;
-        writeln!(f, "{instances} moving instances: {cpu_ms:.3} ms of CPU besides the hand-over")?;
+        writeln!(
+            f,
+            "{instances} moving instances: {cpu_ms:.3} ms of CPU besides the hand-over and {wait_ms:.3} ms of waiting"
+        )?;
         write!(f, "every result passed its check")
     }
 }

@@ -244,7 +244,7 @@ impl<T: Data> PendingRead<T> {
     /// Waits for the values.
     pub fn wait(mut self) -> Result<Vec<T>> {
         let Some((read, block)) = &mut self.transfer else { return Ok(Vec::new()) };
-        read.wait()?;
+        self.context.queue().wait_for_read(read)?;
         // SAFETY: the read has ended.
         let bytes = unsafe { block.bytes() };
         host_memory::check(bytes.len(), || "the copy of a buffer that is read".into())?;

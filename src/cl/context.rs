@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ptr::null;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use cl3::command_queue as commands;
 use cl3::ext::*;
@@ -34,6 +35,7 @@ struct Inner {
     context: Arc<ContextHandle>,
     device: Device,
     commands: Mutex<()>,
+    time_waiting: Mutex<Duration>,
 }
 
 impl Context {
@@ -60,8 +62,14 @@ impl Context {
         };
         // SAFETY: `Inner` drops the staging area before the queue.
         let staging = unsafe { StagingArea::new(context.raw(), queue.raw()) }?;
-        let inner =
-            Inner { staging, queue, context, device: device.clone(), commands: Mutex::default() };
+        let inner = Inner {
+            staging,
+            queue,
+            context,
+            device: device.clone(),
+            commands: Mutex::default(),
+            time_waiting: Mutex::default(),
+        };
         Ok(Self { queue: Queue { inner: Arc::new(inner) } })
     }
 
@@ -109,6 +117,18 @@ impl Queue {
 
     pub(crate) fn raw(&self) -> cl_command_queue {
         self.inner.queue.raw()
+    }
+
+    /// The time for which the host has been blocked on reads of buffers so far.
+    pub(crate) fn time_waiting(&self) -> Duration {
+        *lock(&self.inner.time_waiting)
+    }
+
+    pub(super) fn wait_for_read(&self, read: &Event) -> Result<()> {
+        let start = Instant::now();
+        let outcome = read.wait();
+        *lock(&self.inner.time_waiting) += start.elapsed();
+        outcome
     }
 
     /// Keeps the driver's context, and not this queue.
