@@ -127,8 +127,10 @@ mod tests {
     #[test]
     fn the_tile_rasterisers_batches_change_no_pixel() {
         let gpu = Headless::new(&Options::default().with_rasterizer(Rasterizer::Tiles)).unwrap();
+        // Its liquid goes through the rasteriser, which one under physical lighting does not.
+        let tap = "tests/released/0.1.0/assets/scenes/tap.toml";
         for (name, sort, scale) in
-            [("campfire", "system", 1.0), ("campfire", "depth", 1.0), ("tap", "system", 0.01)]
+            [("campfire", "system", 1.0), ("campfire", "depth", 1.0), (tap, "system", 0.01)]
         {
             let mut scene = Scene::open(name, &[format!("picture.sort={sort}")]).unwrap();
             scene.scale_counts(scale).unwrap();

@@ -60,8 +60,11 @@ fn every_route_atomic_width_and_shape_of_launch_gives_the_same_bytes() {
 
 #[test]
 fn smoke_is_the_same_where_the_driver_refuses_3d_textures() {
-    let words = "render plume --scale 0.004 --frame 20 --size 32x32 -o out.exr --route gl-sharing";
-    let folder = SceneFile::new("");
+    let words =
+        "render plume.toml --scale 0.004 --frame 20 --size 32x32 -o out.exr --route gl-sharing";
+    // Under physical lighting, as the built-in one is, smoke needs no texture.
+    let plume = std::fs::read("tests/released/0.1.0/assets/scenes/plume.toml").unwrap();
+    let folder = SceneFile::new("").with("plume.toml", plume);
     let [shared, refused] = [&[][..], &[Fault::Only2dTextures]].map(|faults| {
         let report = run(&folder, words, faults).clean();
         let moved = ["bytes_to_host", "bytes_mapped"].map(|name| report.count(name));

@@ -237,7 +237,7 @@ impl Instances {
     pub(super) fn newest(&self) -> Option<RunningInstance> {
         let key = self.key(*self.used.last()?);
         let row = &self.rows[key.row as usize];
-        self.is_running(key).then(|| RunningInstance {
+        self.is_running(key).then_some(RunningInstance {
             key,
             position: row.position,
             age: (row.span.to * self.setup.step_length) as f32,

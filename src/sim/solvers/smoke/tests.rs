@@ -88,7 +88,7 @@ fn check_timed_plume(kind: DeviceKind, scale: f64, stride: u32) {
     let mut flow = flow(&mut programs(kind), keys, scale, dt);
     let (mut cuts, steps) = (Vec::new(), early + 80);
     for step in 1..=steps {
-        flow.advect(&keys, instant((step as f32 - early as f32) * dt, dt)).unwrap();
+        flow.advect(keys, instant((step as f32 - early as f32) * dt, dt)).unwrap();
         match step % stride {
             0 => cuts.push(cut(&flow, keys.cycles)),
             _ => flow.project(keys.cycles).unwrap(),
