@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread::JoinHandle;
 
+use super::quality::Quality;
 use super::warm_up::WarmUp;
 use crate::interop::{self, Interop};
 use crate::platform::Headless;
@@ -22,7 +23,7 @@ pub(super) enum Goal {
     Prepare,
     /// With every kernel and shader tried out first.
     WarmUp,
-    /// With as many particles as keep the window fluid.
+    /// With as many features and particles as keep the window fluid.
     Adapt,
 }
 
@@ -45,6 +46,8 @@ pub(super) struct Loaded {
     pub scene: Scene,
     pub assets: Arc<SceneAssets>,
     pub prepared: Option<Prepared>,
+    /// What [`Goal::Adapt`] has turned the scene down to.
+    pub quality: Quality,
 }
 
 /// What came of a job, and the files that it read.
@@ -59,16 +62,17 @@ impl Job {
                 Files::Known(assets) => assets,
                 Files::Reread(earlier) => scene.reload_assets(&earlier)?.into(),
             };
+            let mut quality = Quality::Full;
             if let Some(headless) = headless {
-                let mut warm_up = WarmUp::new(headless, &scene, &assets, size)?;
+                let mut warm_up = WarmUp::new(headless, &mut scene, &assets, size)?;
                 if goal == Goal::Adapt {
-                    scene.scale *= warm_up.fitting_share()?;
+                    quality = warm_up.adapt()?;
                 } else {
                     warm_up.run()?;
                 }
             }
             let prepared = (goal > Goal::Read).then(|| Prepared::new(context, &scene, &assets));
-            Ok(Loaded { prepared: prepared.transpose()?, scene, assets })
+            Ok(Loaded { prepared: prepared.transpose()?, scene, assets, quality })
         })
     }
 }

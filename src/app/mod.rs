@@ -23,6 +23,7 @@ mod panel;
 mod player;
 mod playhead;
 mod preview;
+mod quality;
 mod session;
 mod viewer;
 mod warm_up;
@@ -43,7 +44,8 @@ pub struct Options {
     pub frames: Option<u64>,
     /// The window's width and height, in pixels.
     pub size: Option<[u32; 2]>,
-    /// Lowers the particle count where the device is too slow or too small for it, and says so.
+    /// Lowers the particle count and turns off costly features where the device is too slow or too
+    /// small for them, and says so.
     pub adapt: bool,
     /// Starts with the panel shown, and loads the scene behind it. It needs the `panel` feature.
     pub panel: bool,

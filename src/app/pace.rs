@@ -13,12 +13,16 @@ pub(super) fn affordable_steps(step_cost: f64) -> u64 {
     if step_cost == 0.0 { 4 } else { (CPU_BUDGET / step_cost.max(1e-5)).max(1.0) as u64 }
 }
 
+/// The seconds of work that a frame may take.
+pub(super) fn budget(is_cpu: bool) -> f64 {
+    if is_cpu { CPU_BUDGET } else { GPU_BUDGET }
+}
+
 /// The next scale to try, after a frame took `seconds` at `scale` and `fixed` with next to no
 /// particles. It is at most 8 times larger, so that no trial frame takes long.
 pub(super) fn next_scale(scale: f64, seconds: f64, fixed: f64, is_cpu: bool) -> f64 {
-    let budget = if is_cpu { CPU_BUDGET } else { GPU_BUDGET };
     // Where the pixels alone take the budget, an empty frame would be no better.
-    let for_particles = (budget - fixed).max(0.5 * fixed);
+    let for_particles = (budget(is_cpu) - fixed).max(0.5 * fixed);
     let growth = for_particles / (seconds - fixed).max(1e-6);
     (scale * growth.min(8.0)).clamp(TRIAL_SCALE / 4.0, 1.0)
 }

@@ -64,7 +64,7 @@ impl Preview {
             }
         }
         for (system, _) in scene.system.iter_mut().zip(shown).filter(|(_, is_shown)| !is_shown) {
-            system.draw.size = Some(0.0.into());
+            (system.draw.size, system.draw.light) = (Some(0.0.into()), None);
             hide_smoke(system);
         }
     }
@@ -79,6 +79,7 @@ impl Preview {
             | ["model", _, "color", ..]
             | ["system", _, "collider", _, "color", ..] => is_overdraw,
             ["system", index, "draw", "size"] => is_hidden(index),
+            ["system", index, "draw", "light", ..] => is_overdraw || is_hidden(index),
             ["system", index, "interaction", "opacity" | "intensity"] => {
                 is_overdraw || is_hidden(index)
             }
@@ -97,7 +98,6 @@ fn is_of_color(key: &str) -> bool {
         "fade_in",
         "soft",
         "distortion",
-        "light",
         "roughness",
         "metallic",
         "flipbook",
@@ -139,6 +139,7 @@ fn show_overdraw(system: &mut System) {
         roughness: None,
         metallic: 0.0,
         light: None,
+        absorbs: false,
         material: None,
         mesh_colors: false,
         ..before

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::Options;
 use super::loader::{Files, Goal, Job, JobResult, Loaded, Loader};
 use super::preview::{Preview, moves_alike};
+use super::quality::Quality;
 use crate::cl::{DeviceInfo, DeviceKind};
 use crate::interop::Interop;
 use crate::scene::SceneAssets;
@@ -25,7 +26,7 @@ enum Reload {
     Rebuild,
     /// That of another scene.
     Open,
-    /// With as many particles as suit the device.
+    /// With as many features and particles as suit the device.
     OpenAdapted,
 }
 
@@ -58,6 +59,7 @@ pub(super) struct Session {
     pub scale: f64,
     /// Whether the scale was lowered to suit the device.
     pub is_lowered: bool,
+    pub quality: Quality,
     /// Whether a window with no panel waits for its first scene, whose failure ends the run.
     pub is_starting: bool,
     /// The user's own camera.
@@ -98,6 +100,7 @@ impl Session {
             wants_exact: false,
             scale: 1.0,
             is_lowered: false,
+            quality: Quality::Full,
             is_starting: !(options.panel || options.editor),
             camera: None,
             replaced_at: None,
@@ -122,7 +125,7 @@ impl Session {
     /// Goes over to another scene.
     pub fn open(&mut self, mut scene: Scene, adapt: bool) {
         self.scale = std::mem::replace(&mut scene.scale, 1.0);
-        self.draft = scene;
+        (self.draft, self.quality) = (scene, Quality::Full);
         self.opened += 1;
         self.preview = Preview { backdrop: self.preview.backdrop, ..Preview::default() };
         self.mark_saved();
@@ -195,6 +198,11 @@ impl Session {
     pub fn set_scale(&mut self, scale: f64) {
         (self.scale, self.is_lowered) = (scale, false);
         self.require(Reload::Rebuild);
+    }
+
+    pub fn set_quality(&mut self, quality: Quality) {
+        self.quality = quality;
+        self.require(Reload::Update);
     }
 
     /// Takes the camera over, or with `None` gives it back to the scene.
@@ -312,6 +320,7 @@ impl Session {
     fn scaled(&self) -> Scene {
         let mut scene = self.draft.clone();
         scene.scale = self.scale;
+        self.quality.apply(&mut scene);
         self.preview.apply(&mut scene);
         scene
     }
@@ -376,7 +385,7 @@ impl Session {
     }
 
     fn adopt(&mut self, reload: Option<Reload>, loaded: Loaded, size: [u32; 2]) -> Result<()> {
-        let Loaded { scene, assets, prepared } = loaded;
+        let Loaded { scene, assets, prepared, quality } = loaded;
         if let Some(prepared) = prepared {
             let world = prepared.into_world(&self.interop, &scene, &assets)?;
             let before = std::mem::replace(&mut self.world, world);
@@ -396,6 +405,13 @@ impl Session {
                     100.0 * self.scale
                 );
             }
+        }
+        if quality != Quality::Full {
+            self.quality = quality;
+            log::warn!(
+                "this device is too slow for the scene's lighting, so {} are off; --scale 1 shows all",
+                quality.lacks()
+            );
         }
         self.running = Some((scene, assets));
         Ok(())

@@ -11,6 +11,7 @@ use super::controls::{Tool, toggle_fullscreen};
 use super::input_queue::InputQueue;
 use super::panel::Panel;
 use super::player::{Player, TimeStep};
+use super::quality::Quality;
 use super::session::Session;
 use crate::platform::event_loop::{ForcedQuit, Screen, WindowApp};
 use crate::platform::shutdown;
@@ -225,6 +226,9 @@ impl Viewer {
         let mut title = format!("Emberglow: {}", session.name());
         if session.is_lowered {
             title += &format!(" ({:.1}% of the particles)", 100.0 * session.scale);
+        }
+        if session.quality != Quality::Full {
+            title += &format!(" ({} quality)", session.quality.name());
         }
         if let Some(playhead) = &self.player.playhead {
             title += if session.is_edited() { " (edited)" } else { "" };

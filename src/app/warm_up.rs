@@ -6,7 +6,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::pace::{TRIAL_SCALE, next_scale};
+use super::pace::{TRIAL_SCALE, budget, next_scale};
+use super::quality::Quality;
 use crate::cl::DeviceKind;
 use crate::interop::Interop;
 use crate::scene::SceneAssets;
@@ -16,7 +17,7 @@ use crate::{Error, Offscreen, PixelFormat, Result, Scene, World};
 
 pub(super) struct WarmUp<'a> {
     interop: &'a Interop,
-    scene: &'a Scene,
+    scene: &'a mut Scene,
     assets: &'a Arc<SceneAssets>,
     offscreen: Offscreen,
 }
@@ -24,7 +25,7 @@ pub(super) struct WarmUp<'a> {
 impl<'a> WarmUp<'a> {
     pub fn new(
         interop: &'a Interop,
-        scene: &'a Scene,
+        scene: &'a mut Scene,
         assets: &'a Arc<SceneAssets>,
         size: [u32; 2],
     ) -> Result<Self> {
@@ -42,12 +43,23 @@ impl<'a> WarmUp<'a> {
         self.frame_seconds(world)
     }
 
-    /// The share of the scene's particles that keeps the window fluid.
-    pub fn fitting_share(&mut self) -> Result<f64> {
-        let _quiet = Quiet::begin();
+    /// Turns the scene's features and its particle count down until the window stays fluid.
+    pub fn adapt(&mut self) -> Result<Quality> {
         let is_cpu = self.interop.gl().is_software()
             || self.interop.cl().device().info().kind == DeviceKind::Cpu;
-        let fixed = self.run()?;
+        let (mut quality, mut fixed) = (Quality::Full, self.run()?);
+        for lower in Quality::LOWER {
+            if fixed > budget(is_cpu) && lower.apply(self.scene) {
+                (quality, fixed) = (lower, self.run()?);
+            }
+        }
+        self.scene.scale *= self.fitting_share(fixed, is_cpu)?;
+        Ok(quality)
+    }
+
+    /// The share of the particles that fits in a frame which takes `fixed` seconds without them.
+    fn fitting_share(&mut self, fixed: f64, is_cpu: bool) -> Result<f64> {
+        let _quiet = Quiet::begin();
         let (mut scale, mut fitting) = (TRIAL_SCALE, TRIAL_SCALE / 4.0);
         for _ in 0..4 {
             let next = match self.world(scale).and_then(|world| self.frame_seconds(world)) {

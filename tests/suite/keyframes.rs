@@ -93,18 +93,22 @@ fn a_frame_looks_as_a_scene_with_its_values_does_also_after_a_restore_or_an_upda
 
 #[test]
 fn a_loaded_effect_plays_its_keyframes_from_each_spawn() {
-    let world: &mut World = &mut Engine::new("dt = 0.01").world;
-    let color = ("draw.color", "[[0, [1, 0, 0]], [2, [0, 0, 1]]]");
-    let effect = world.load(&scene("lifetime = 9", &[RAMP, color]).scene(), 2).unwrap();
-    for (frame, x) in [(29, -1.0), (79, 1.0)] {
-        world.step_to(frame).unwrap();
-        world.spawn(effect, Vec3::X * x).unwrap();
+    // The spawns are 1 and 0.5 seconds old. A track that wraps keeps the rhythm of the first.
+    for (wrap, blue) in [("", 0.25), ("\nwrap = 'loop'", 0.5)] {
+        let world: &mut World = &mut Engine::new("dt = 0.01").world;
+        let keys = format!("[[0, [1, 0, 0]], [2, [0, 0, 1]]]{wrap}");
+        let text = scene("lifetime = 9", &[RAMP, ("draw.color", &keys)]);
+        let effect = world.load(&text.scene(), 2).unwrap();
+        for (frame, x) in [(29, -1.0), (79, 1.0)] {
+            world.step_to(frame).unwrap();
+            world.spawn(effect, Vec3::X * x).unwrap();
+        }
+        world.step_to(130).unwrap();
+        let particles = world.particles(None).unwrap();
+        let left = particles.iter().filter(|particle| particle.position.x < 0.0).count();
+        assert_eq!((left, particles.len() - left), (500, 125));
+        assert!(particles[0].color.abs_diff_eq(Vec4::new(1.0 - blue, 0.0, blue, 1.0), 1e-5));
     }
-    world.step_to(130).unwrap();
-    let particles = world.particles(None).unwrap();
-    let left = particles.iter().filter(|particle| particle.position.x < 0.0).count();
-    assert_eq!((left, particles.len() - left), (500, 125));
-    assert!(particles[0].color.abs_diff_eq(Vec4::new(0.5, 0.0, 0.5, 1.0), 1e-5));
 }
 
 /// The changes of up to eight systems travel together, and those of a system alone do not.

@@ -261,6 +261,16 @@ fn the_window_lowers_a_built_in_count_and_says_so_but_render_never_does() {
 }
 
 #[test]
+fn a_slow_device_turns_costly_features_off_and_says_so() {
+    let desktop = Desktop::new();
+    // No CPU lights so many pixels in a thirtieth of a second.
+    let mut command = desktop.program();
+    command.args("run snow --frames 1 --size 1280x720".split(' '));
+    let said = program::expect(0, &mut command).stderr;
+    assert!(said.contains("shadows and ambient occlusion are off"), "{said}");
+}
+
+#[test]
 fn with_no_arguments_the_demo_opens_within_a_small_screen() {
     let desktop = Desktop::new();
     let mut window = desktop.open(desktop.program().env("WINIT_X11_SCALE_FACTOR", "1.25"));

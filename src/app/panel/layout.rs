@@ -10,6 +10,7 @@ use super::theme::{self, ACCENT, GAP, Icon, icon_button, row};
 use super::{Panel, SPEEDS, gallery, overlays};
 use crate::app::controls::{Tool, toggle_fullscreen};
 use crate::app::player::Player;
+use crate::app::quality::Quality;
 use crate::platform::Window;
 
 const SIDE_WIDTH: f32 = 272.0;
@@ -216,6 +217,14 @@ fn playback(ui: &mut Ui, window: &Window, player: &mut Player) {
             ui.data_mut(|data| data.insert_temp(id, scale));
         } else if scale != session.scale {
             session.set_scale(scale);
+        }
+    });
+    row(ui, "Quality", |ui| {
+        for quality in [Quality::Low, Quality::Medium, Quality::Full] {
+            let button = ui.selectable_label(player.session.quality == quality, quality.name());
+            if button.on_hover_text(format!("Turns off {}", quality.lacks())).clicked() {
+                player.session.set_quality(quality);
+            }
         }
     });
     row(ui, "Vsync", |ui| {
