@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::compile::REORDERED_PARTS;
+use crate::compute::BLOCK;
 use crate::scene::{Attractor, Compact, Force, System};
 use crate::{Camera, Particle, Result, World};
 
@@ -44,7 +45,7 @@ pub(super) fn samples(world: &World) -> Result<Vec<Sample>> {
             brightness: each * span as f32 / particles.len() as f32,
             rounding: compact.as_ref().map_or(0.0, step).into(),
             may_move: if system.keys().reorders() {
-                particles.len() / REORDERED_PARTS as usize + 2
+                (span / REORDERED_PARTS as usize + BLOCK) * particles.len() / span + 2
             } else {
                 0
             },

@@ -33,7 +33,8 @@ mod round_trip;
 mod routes;
 mod scope;
 
-use std::cell::Cell;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
@@ -54,6 +55,7 @@ pub struct Interop(Rc<Inner>);
 
 /// The fields are dropped in this order, as the drivers require.
 struct Inner {
+    caches: RefCell<Vec<Rc<dyn Any>>>,
     handover_time: Cell<Duration>,
     rasterizer: Cell<Rasterizer>,
     cl: cl::Context,
@@ -110,6 +112,7 @@ impl Interop {
         for device in device::ranked(devices, gl, route != Route::Copy) {
             let joined = routes::open(route, gl, &device).and_then(|(cl, mechanism)| {
                 let interop = Self(Rc::new(Inner {
+                    caches: RefCell::default(),
                     handover_time: Cell::default(),
                     rasterizer: Cell::default(),
                     cl,
@@ -142,6 +145,17 @@ impl Interop {
     /// The OpenCL context, for programs and for memory that is not shared.
     pub fn cl(&self) -> &cl::Context {
         &self.0.cl
+    }
+
+    /// The one `T` that lives as long as the contexts do. It must hold no `Interop`.
+    pub(crate) fn cache<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
+        let mut caches = self.0.caches.borrow_mut();
+        let known = caches.iter().find_map(|cache| cache.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let cache = Rc::new(make());
+            caches.push(cache.clone());
+            cache
+        })
     }
 
     /// The route in use.

@@ -85,6 +85,7 @@ mod tests {
         let (cl, copying) = routes::open(route, &gl, headless.interop().cl().device()).unwrap();
         let broken = Interop(Rc::new(Inner {
             rasterizer: Default::default(),
+            caches: Default::default(),
             handover_time: Default::default(),
             cl,
             mechanism: Box::new(Unconnected(copying)),

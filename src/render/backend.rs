@@ -56,7 +56,8 @@ pub(super) struct KernelSource {
 
 pub(super) struct Backend {
     programs: RefCell<HashMap<Shaders, Rc<Program>>>,
-    kernels: RefCell<ProgramCache>,
+    /// Shared by all views, so that a new one compiles no kernel.
+    kernels: Rc<RefCell<ProgramCache>>,
     /// By the name of their source, and their own.
     named_kernels: RefCell<HashMap<[&'static str; 2], Rc<Kernel>>>,
     uniforms: RefCell<ScratchBuffer<Vec4>>,
@@ -69,7 +70,7 @@ impl Backend {
     pub fn new(interop: &Interop) -> Result<Self> {
         Ok(Self {
             programs: RefCell::default(),
-            kernels: RefCell::new(ProgramCache::new(interop.cl())),
+            kernels: interop.cache(|| RefCell::new(ProgramCache::new(interop.cl()))),
             named_kernels: RefCell::default(),
             uniforms: RefCell::default(),
             tiling: Tiling::on(interop.cl()),

@@ -2,10 +2,11 @@
 
 mod memory_limits;
 
+use std::path::Path;
 use std::process::Command;
 
 use emberglow::cl::{Buffer, Program, Source};
-use emberglow::interop::{Interop, Options, Route};
+use emberglow::interop::{Interop, Options, Rasterizer, Route};
 use emberglow::platform::Headless;
 use emberglow::{Offscreen, PixelFormat, Renderer, Scene};
 
@@ -120,14 +121,16 @@ fn status_bytes(key: &str) -> u64 {
 
 #[test]
 fn ten_thousand_frames_and_200_resizes_leak_nothing_and_keep_particles_on_the_device() {
-    let run_frames = |frames: u64| {
+    let run_frames = |rasterizer: Rasterizer, frames: u64| {
         let start =
             |command: &mut Command| strict_layer::run(without_display(command), &[]).clean();
-        in_child(&frames.to_string(), start, || {
+        in_child(&format!("{rasterizer:?} {frames}"), start, || {
             let mut scene = busy().scene();
             scene.picture.bloom = 0.0;
             scene.scale_counts(0.01).unwrap();
-            let mut engine = Engine::on(&open(Route::GlSharing), &scene);
+            let options = Options::default().with_route(Route::GlSharing);
+            let headless = Headless::new(&options.with_rasterizer(rasterizer)).unwrap();
+            let mut engine = Engine::on(headless.interop(), &scene);
             let mut warm = None;
             for resize in 0..frames / 50 {
                 let size = [8 + resize as u32 % 5, 6];
@@ -143,13 +146,21 @@ fn ten_thousand_frames_and_200_resizes_leak_nothing_and_keep_particles_on_the_de
             assert!(growth < 16 << 20, "the process grew by {growth} bytes");
         })
     };
-    let (Some(few), Some(many)) = (run_frames(500), run_frames(10_000)) else { return };
-    let growth = |name| many.count(name) - few.count(name);
-    assert_eq!(["acquires", "releases"].map(growth), [9500; 2]);
-    many.holds_no_more_than(&few);
-    // What comes back is the count of a system of sprites, which is less than one particle.
-    let moved = ["bytes_to_device", "bytes_to_host", "bytes_mapped"].map(growth);
-    assert!(moved.iter().sum::<u64>() < 9500 * 24, "{moved:?}");
+    // Tiles hand over only the images that are read, and send a table of uniforms. On OpenGL all
+    // that moves is the count of a system of sprites, which is less than one particle.
+    for (rasterizer, acquires, bytes) in
+        [(Rasterizer::Gl, 9500, 24), (Rasterizer::Tiles, 190, 1024)]
+    {
+        let [Some(few), Some(many)] = [500, 10_000].map(|frames| run_frames(rasterizer, frames))
+        else {
+            continue;
+        };
+        let growth = |name| many.count(name) - few.count(name);
+        assert_eq!(["acquires", "releases"].map(growth), [acquires; 2]);
+        many.holds_no_more_than(&few);
+        let moved = ["bytes_to_device", "bytes_to_host", "bytes_mapped"].map(growth);
+        assert!(moved.iter().sum::<u64>() < 9500 * bytes, "{moved:?}");
+    }
 }
 
 #[test]
@@ -177,10 +188,17 @@ fn a_spawn_launches_no_kernel_for_the_first_time() {
                 report = ['death']\ndraw.blend = 'alpha'
                 [[system]]\nemit = { from = { system = 'a', on = 'death' }, lifetime = 1 }";
             let effect = engine.world.load(&effect.scene(), 1).unwrap();
-            engine.picture(1, [8, 8]);
+            // Each view has kernel objects of its own.
+            let mut offscreen = Offscreen::new(&engine.interop, [8, 8], 1).unwrap();
+            let mut next_frame = |world: &mut emberglow::World| {
+                world.step().unwrap();
+                offscreen.draw(world).unwrap();
+                offscreen.read_later(PixelFormat::Srgb8).unwrap().wait().unwrap()
+            };
+            let empty = next_frame(&mut engine.world);
             if spawns {
                 engine.world.spawn(effect, Default::default()).unwrap();
-                assert!((2..8).all(|frame| engine.picture(frame, [8, 8]).lit() > 0));
+                assert!((0..6).all(|_| next_frame(&mut engine.world) != empty));
             }
         });
         report.map(|report| report.count("kernels_launched"))
@@ -412,12 +430,29 @@ fn oclgrind_finds_nothing_in_the_gravity_tree() {
 }
 
 #[test]
-fn oclgrind_finds_nothing_in_the_built_in_scenes() {
+fn oclgrind_finds_nothing_in_models_lights_shadows_and_fog() {
+    let scene = "camera = { position = [0, 2, 4], aperture = 0.1, shutter = 1 }
+        light = { shadows = true, occlusion = 0.5, fog = {}, point = [{}] }
+        model = [{ file = 'builtin:cube' }]
+        [[system]]
+        emit = { burst = 6, position = [0, 1, 0], speed = 2, spread = 180 }
+        collider = [{ type = 'plane', point = [0, -1, 0], color = '#888' }]
+        draw = { size = 0.5, blend = 'alpha', lit = true, light = {} }";
+    let complaints = under_oclgrind("lighting", |interop| {
+        assert!(Engine::on(interop, scene).picture(2, [8, 6]).lit() > 4);
+    });
+    assert_eq!(complaints.unwrap_or_default(), "");
+}
+
+/// They use every solver and draw mode. Today's scenery has too many triangles for a simulator.
+#[test]
+fn oclgrind_finds_nothing_in_the_first_releases_scenes() {
     const PARTICLES: f64 = 150.0;
     /// About as many as a file or a filled box of a built-in scene has, at most.
     const FILE_ROWS: f64 = 1e6;
+    let path = |name: &str| format!("tests/released/0.1.0/assets/scenes/{name}.toml");
     let tiny = |name| {
-        let (mut scene, mut count) = (Scene::built_in(name).unwrap(), 0.0);
+        let (mut scene, mut count) = (Scene::open(path(name), &[]).unwrap(), 0.0);
         // A fixed camera needs no trial run of the scene.
         scene.camera.position.get_or_insert([0.0, 2.0, 10.0]);
         scene.substeps = scene.substeps.min(2);
@@ -447,22 +482,12 @@ fn oclgrind_finds_nothing_in_the_built_in_scenes() {
         }
         (scene, frames)
     };
-    let complaints: Vec<_> = Scene::built_ins()
-        .filter_map(|(name, _)| {
-            // One scene's failure must not hide the next's.
-            let run = || {
-                under_oclgrind(name, |interop| {
-                    let (scene, frames) = tiny(name);
-                    exercise(interop, &scene, frames);
-                })
-            };
-            let is_child = std::env::var_os("EMBERGLOW_TEST_CHILD").is_some();
-            let found = match is_child {
-                true => run(),
-                false => std::panic::catch_unwind(run).unwrap_or(Some("it failed".into())),
-            }?;
-            (!found.is_empty()).then(|| format!("{name}:\n{found}"))
-        })
-        .collect();
-    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+    // One process compiles the renderer's kernels once.
+    let complaints = under_oclgrind("scenes", |interop| {
+        for (name, _) in Scene::built_ins().filter(|(name, _)| Path::new(&path(name)).exists()) {
+            let (scene, frames) = tiny(name);
+            exercise(interop, &scene, frames);
+        }
+    });
+    assert_eq!(complaints.unwrap_or_default(), "");
 }
