@@ -116,6 +116,9 @@ fn hide_smoke(system: &mut System) {
 /// Keeps what decides which pixels a particle covers.
 fn show_overdraw(system: &mut System) {
     hide_smoke(system);
+    if let Some(Interaction::Fluid(fluid)) = &mut system.interaction {
+        fluid.whitewater = None;
+    }
     let [red, green, blue] = OVERDRAW_LAYERS.map(f32::recip);
     let (before, plain) = (std::mem::take(&mut system.draw), Draw::default());
     let is_strip = before.is_strip();
@@ -140,6 +143,7 @@ fn show_overdraw(system: &mut System) {
         metallic: 0.0,
         light: None,
         absorbs: false,
+        anisotropy: None,
         material: None,
         mesh_colors: false,
         ..before

@@ -47,14 +47,20 @@ impl<'a> WarmUp<'a> {
     pub fn adapt(&mut self) -> Result<Quality> {
         let is_cpu = self.interop.gl().is_software()
             || self.interop.cl().device().info().kind == DeviceKind::Cpu;
-        let (mut quality, mut fixed) = (Quality::Full, self.run()?);
-        for lower in Quality::LOWER {
-            if fixed > budget(is_cpu) && lower.apply(self.scene) {
-                (quality, fixed) = (lower, self.run()?);
-            }
-        }
+        let (quality, fixed) = self.lower_quality(budget(is_cpu))?;
         self.scene.scale *= self.fitting_share(fixed, is_cpu)?;
         Ok(quality)
+    }
+
+    /// Until a frame with next to no particles takes at most `budget` seconds. It returns those too.
+    fn lower_quality(&mut self, budget: f64) -> Result<(Quality, f64)> {
+        let (mut quality, mut seconds) = (Quality::Full, self.run()?);
+        for lower in Quality::LOWER {
+            if seconds > budget && lower.apply(self.scene) {
+                (quality, seconds) = (lower, self.run()?);
+            }
+        }
+        Ok((quality, seconds))
     }
 
     /// The share of the particles that fits in a frame which takes `fixed` seconds without them.
@@ -94,5 +100,26 @@ impl<'a> WarmUp<'a> {
             fastest = fastest.min(start.elapsed().as_secs_f64());
         }
         Ok(fastest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::Headless;
+
+    #[test]
+    fn features_go_only_past_the_budget_and_only_where_the_scene_has_them() {
+        let headless = Headless::new(&Default::default()).unwrap();
+        let lowered = |keys: &str, budget| {
+            let text = format!("version = 1\ncamera.position = [0, 0, 4]\n{keys}\n[[system]]");
+            let mut scene = Scene::parse(&text).unwrap();
+            let assets = Arc::new(scene.load_assets().unwrap());
+            let mut warm_up = WarmUp::new(headless.interop(), &mut scene, &assets, [8, 8]).unwrap();
+            (warm_up.lower_quality(budget).unwrap().0, scene.picture.antialias)
+        };
+        assert_eq!(lowered("picture.antialias = true", f64::INFINITY), (Quality::Full, true));
+        assert_eq!(lowered("picture.antialias = true", 0.0), (Quality::Medium, false));
+        assert_eq!(lowered("", 0.0), (Quality::Full, false));
     }
 }

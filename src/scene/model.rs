@@ -18,7 +18,7 @@ table! {
     pub struct Model {
         /// What `--set`, keyframes and emitters call it.
         name: Option<String> = None,
-        /// A .glb, .gltf or .obj file, or `builtin:` and cube, sphere, rock, torus, runner, or the scenery of a built-in scene.
+        /// A .glb, .gltf or .obj file, or `builtin:` and cube, sphere, rock, torus or runner. The scenery of the built-in scenes has such names too.
         file: PathBuf = "builtin:cube".into(),
         /// Where its origin is.
         position: [f32; 3] = [0.0; 3],

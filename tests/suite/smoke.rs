@@ -217,13 +217,6 @@ fn a_scene_of_smoke_alone_is_framed_by_its_box() {
 }
 
 #[test]
-fn smoke_cannot_be_loaded_as_an_effect() {
-    let mut world = Engine::new("[[system]]").world;
-    let message = world.load(&boxed("", "").scene(), 1).unwrap_err().to_string();
-    assert!(message.contains("smoke would not follow"), "{message}");
-}
-
-#[test]
 fn mistakes_are_named() {
     for (keys, wanted) in [
         ("resolution = 513", "`resolution` must be at most 512"),

@@ -256,18 +256,8 @@ fn the_window_lowers_a_built_in_count_and_says_so_but_render_never_does() {
     assert!(status == 0 && printed.contains("the particle count is lowered"), "{printed}");
     for words in ["render galaxy -o a.png", "run galaxy --frames 2 --scale 1"] {
         let (status, printed) = run(words);
-        assert!(status == 2 && printed.contains("16777216 particles"), "{printed}");
+        assert!(status == 2 && printed.contains("the device has 16777216"), "{printed}");
     }
-}
-
-#[test]
-fn a_slow_device_turns_costly_features_off_and_says_so() {
-    let desktop = Desktop::new();
-    // No CPU lights so many pixels in a thirtieth of a second.
-    let mut command = desktop.program();
-    command.args("run snow --frames 1 --size 1280x720".split(' '));
-    let said = program::expect(0, &mut command).stderr;
-    assert!(said.contains("shadows and ambient occlusion are off"), "{said}");
 }
 
 #[test]

@@ -351,7 +351,13 @@ mod tests {
             let names = built_in_names(description.as_str().unwrap());
             assert!(names.len() >= 3, "{description}");
             // Those before it may take long to make.
-            previews::image_of(kind, names[names.len() - 1].clone().into()).unwrap();
+            let last = &names[names.len() - 1];
+            if table == "Model" {
+                let text = format!("version = 1\nmodel = [{{ file = '{last}' }}]");
+                crate::Scene::parse(&text).unwrap().load_assets().unwrap();
+            } else {
+                previews::image_of(kind, last.into()).unwrap();
+            }
         }
     }
 }

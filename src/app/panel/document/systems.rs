@@ -1,11 +1,11 @@
-//! Adds, copies and moves whole systems, with their comments and their keyframes.
+//! Adds, copies and moves whole systems, with their comments, their keyframes and the models that they are born on.
 
 use serde_json::json;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::consequences::pinned_names;
 use super::{Edit, apply, document_of, name_of_key, parse, read, tracks, wrong};
-use crate::scene::{KeyFinder, Trigger};
+use crate::scene::{KeyFinder, Model, Shape, Trigger};
 use crate::{Result, Scene};
 
 const SUB_EMITTER: &str = r##"version = 1
@@ -25,14 +25,20 @@ pub(in crate::app::panel) fn with_systems(
 ) -> Result<Scene> {
     let mut document = document_of(scene)?;
     insert_systems(scene, &mut document, other, indices, at)?;
+    let models = insert_models(scene, &mut document, other, indices)?;
     let mut copy = read(scene, &document)?;
     let finder = KeyFinder::new(other);
     let mut count = copy.animate.len();
     for animate in &other.animate {
         let Ok(mut path) = finder.find(&animate.key) else { continue };
-        let place = indices.iter().position(|index| path[..2] == ["system", &index.to_string()]);
+        let (copied, first) = match path[0].as_str() {
+            "system" => (indices, at),
+            "model" => (&models[..], scene.model.len()),
+            _ => continue,
+        };
+        let place = copied.iter().position(|index| path[1] == index.to_string());
         let Some(place) = place else { continue };
-        path[1] = (at + place).to_string();
+        path[1] = (first + place).to_string();
         let mut table = json!(animate);
         table["key"] = name_of_key(&copy, &path).into();
         apply(scene, &mut document, &Edit::new(&format!("animate.{count}"), table))?;
@@ -79,6 +85,32 @@ pub(in crate::app::panel) fn with_moved_system(
     renumber(&mut document, None);
     follow_systems(scene, &mut document, |old| order.iter().position(|&index| index == old))?;
     read(scene, &document)
+}
+
+/// Copies the models that those systems of `other` are born on and `scene` lacks, and returns their indices.
+fn insert_models(
+    scene: &Scene,
+    document: &mut DocumentMut,
+    other: &Scene,
+    systems: &[usize],
+) -> Result<Vec<usize>> {
+    let is_needed = |model: &Model| {
+        let is_born_on_it = |&system: &usize| match &other.system[system].emit.shape {
+            Some(Shape::Model(shape)) => model.name.as_ref() == Some(&shape.name),
+            _ => false,
+        };
+        systems.iter().any(is_born_on_it) && scene.model.iter().all(|it| it.name != model.name)
+    };
+    let needed = Vec::from_iter((0..other.model.len()).filter(|&it| is_needed(&other.model[it])));
+    let plain = json!(Model::default());
+    for (place, &index) in needed.iter().enumerate() {
+        let mut table = json!(other.model[index]);
+        if let Some(keys) = table.as_object_mut() {
+            keys.retain(|key, value| *value != plain[key]);
+        }
+        apply(scene, document, &Edit::new(&format!("model.{}", scene.model.len() + place), table))?;
+    }
+    Ok(needed)
 }
 
 fn insert_systems(

@@ -1,8 +1,11 @@
 //! The host's side of `kernels/smoke/flow.cl`.
 
+mod combustion;
+
+use combustion::Burner;
+pub(super) use combustion::Burning;
 use glam::{Vec2, Vec3, Vec4};
 
-use super::combustion::Burner;
 use super::grid::{Grid, GridLaunch};
 use super::pressure::Pressure;
 use crate::Result;

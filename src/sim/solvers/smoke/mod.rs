@@ -1,6 +1,5 @@
 //! Smoke: air on a grid, which carries its system's particles and flows around its colliders.
 
-mod combustion;
 mod detail;
 mod flow;
 mod grid;
@@ -109,7 +108,7 @@ fn grid_program(programs: &mut ProgramCache) -> Result<(GridLaunch, cl::Program)
     variant.declare([
         SmokeParameters::layout(),
         flow::SourceParameters::layout(),
-        combustion::Burning::layout(),
+        flow::Burning::layout(),
     ]);
     Ok((launch, programs.build("the smoke solver", variant)?))
 }

@@ -1,15 +1,15 @@
 //! The host's side of `kernels/smoke/combustion.cl`.
 
-use super::flow::Flow;
-use super::grid::Grid;
+use super::Flow;
 use crate::Result;
 use crate::cl::{self, Arg, Buffer};
 use crate::compute::kernels;
 use crate::scene::Combustion;
+use crate::sim::solvers::smoke::grid::Grid;
 
 crate::structure! {
     /// The keys of combustion, for one step.
-    pub(super) struct Burning {
+    pub(in crate::sim::solvers::smoke) struct Burning {
         /// Of the fuel that burns.
         pub share: f32,
         pub ignition: f32,
