@@ -90,6 +90,12 @@ def sheet(points, repeats=(1, 1)):
     return Mesh(points.reshape(-1, 3), triangles, uvs=uvs.reshape(-1, 2)).smoothed()
 
 
+def pane(size, position):
+    """A rectangle that faces +z, with the whole of a texture on it."""
+    x, y = np.meshgrid([-0.5, 0.5], [-0.5, 0.5])
+    return sheet(np.stack([x * size[0], y * size[1], 0 * x], -1) + position)
+
+
 def lathe(profile, sides=24):
     """Turns a list of (radius, height), from the bottom up, about y."""
     (radii, heights), angles = np.array(profile, float).T[:, :, None], np.linspace(0, TAU, sides + 1)

@@ -36,13 +36,15 @@ class Model:
         view = self.view(np.pad(values, ((0, 0), (0, int(is_padded)))).tobytes(), **stride)
         return self.append("accessors", item | {"bufferView": view, "normalized": normalized})
 
-    def texture(self, jpeg):
-        return {"index": self.append("textures", {"source": self.append("images", {"bufferView": self.view(jpeg), "mimeType": "image/jpeg"})})}
+    def texture(self, file):
+        image = {"bufferView": self.view(file), "mimeType": "image/png" if file.startswith(b"\x89PNG") else "image/jpeg"}
+        return {"index": self.append("textures", {"source": self.append("images", image)})}
 
     def material(self, material):
         if material not in self.materials:
             base = {"baseColorFactor": [*material.color, 1], "metallicFactor": material.metallic, "roughnessFactor": material.roughness}
             item = {"pbrMetallicRoughness": base, "doubleSided": material.two_sided}
+            item |= {"alphaMode": "MASK", "alphaCutoff": 0.4} if material.is_cut_out else {}
             if strength := max(material.emission):
                 item["emissiveFactor"] = [level / strength for level in material.emission]
                 item["extensions"] = {"KHR_materials_emissive_strength": {"emissiveStrength": strength}}

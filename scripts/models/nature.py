@@ -1,8 +1,9 @@
 """Ground, trees and fires."""
 
+import foliage
 import numpy as np
 import textures
-from geometry import TAU, blades, box, joined, lathe, rock, smoothstep, terrain, tube, unit, waves
+from geometry import TAU, blades, box, joined, lathe, pane, rock, smoothstep, terrain, tube, unit, waves
 from textures import Material, blend
 
 UP = np.array([0.0, 1, 0])
@@ -44,28 +45,25 @@ def tuft(seed, count, radius, colors):
     return blades(bases, tips, unit(random.normal(size=(count, 3)) * (1, 0, 1)) * 0.03, blend(*colors, random.random(count)))
 
 
-def pine(seed, boughs, twigs, snow=0.0):
-    """A tree that is 1 high, as needles."""
-    random = np.random.default_rng(seed)
-    level = np.repeat(np.linspace(0.1, 0.99, boughs), twigs)[:, None]
-    angle = np.repeat(np.arange(boughs) * 2.4, twigs)[:, None]
-    reach = (0.3 * (1 - level) + 0.012) * np.repeat(random.uniform(0.65, 1.1, boughs), twigs)[:, None]
-    along = np.tile(np.linspace(0.1, 1, twigs), boughs)[:, None]
-    out = np.hstack([np.sin(angle), 0 * angle, np.cos(angle)])
-    aside = np.cross(out, UP) * np.where(np.arange(len(out)) % 2, 1, -1)[:, None]
-    bases = UP * level + reach * (out * along * 0.8 - UP * (0.55 * along - 0.22 * along**2))
-    way = unit(out * (0.5 + along) + aside * (1.1 - along) - UP * 0.5 + random.normal(0, 0.15, out.shape))
-    widths = unit(np.cross(way, UP) + random.normal(0, 0.3, out.shape)) * (reach + 0.03) * 0.85 / twigs**0.95
-    colors = blend((0.012, 0.035, 0.015), (0.045, 0.1, 0.03), along[:, 0] * random.random(len(out)))
-    colors = blend(colors, (0.85, 0.88, 0.93), 1.0 * (random.random(len(out)) < snow))
-    trunk = lathe([(0.02, -0.05), (0.013, 0.15), (0.001, 1)], 5).painted((0.05, 0.03, 0.02))
-    return joined([blades(bases, bases + way * (reach + 0.03) * (0.55 - 0.25 * along), widths, colors), trunk])
+def fir(model, boughs, needles):
+    """A tree that is 1 high."""
+    trunk = lathe([(0.018, -0.05), (0.012, 0.15), (0.001, 1.02)], 5).painted((0.05, 0.03, 0.02))
+    return model.mesh((foliage.fir_boughs(boughs, boughs), needles), (trunk, Material()))
 
 
-def forest(model, height, random, near, far, snow=0.0):
+def forest(model, height, random, near, far, has_snow=False):
     """Detailed trees at the places `near`, and plain ones at those that are `far`."""
-    scatter(model, [model.mesh((pine(1, 130, 16, snow), FOLIAGE))], near, height, (5, 9), random, 2)
-    scatter(model, [model.mesh((pine(2, 70, 4, snow), FOLIAGE))], far, height, (6, 11), random, 2)
+    needles = foliage.bough(256, has_snow)
+    scatter(model, [fir(model, 130, needles)], near, height, (5, 9), random, 2)
+    scatter(model, [fir(model, 60, needles)], far, height, (6, 11), random, 2)
+
+
+def distant_fir(model):
+    """Tiers of ragged cones, for a tree that is 1 high and a few pixels wide."""
+    tiers = [point for level in np.linspace(0.08, 0.86, 7) for point in ((0.25 * (1 - level), level), (0.09 * (0.87 - level), level + 0.14))]
+    mesh = lathe([(0.02, -0.1), *tiers], 6)
+    mesh.positions[:, [0, 2]] *= 1 + 0.3 * waves(mesh.positions * 9, 1)[:, None]
+    return model.mesh((mesh.painted((0.02, 0.05, 0.022)), Material()))
 
 
 def log(start, end, radius, seed):
@@ -119,7 +117,7 @@ def winter(model):
     height = lambda places: distant(places) + 0.07 * waves(places / 3.5, 7)
     model.add(terrain(90, height, 6, 56, 80), snow)
     near = np.vstack([[(-4.4, -1.5), (-2.4, -7), (-7.5, -5), (7.6, -4.5), (5.6, -11), (0.2, -12)], scattered(random, 5, 12, 17, (-60, 60))])
-    forest(model, height, random, near, scattered(random, 70, 18, 60, (-70, 70)), snow=0.6)
+    forest(model, height, random, near, scattered(random, 70, 18, 60, (-70, 70)), has_snow=True)
     walls = []
     for course, level in enumerate(np.arange(0.1, 3.4, 0.22)):
         half = 2.1 * min(1, (3.5 - level) / 1.45)
@@ -131,12 +129,23 @@ def winter(model):
     frames = [box((0.8, 1.75, 0.08), (-0.75, 0.9, 0.13)), roof(0, 0.09, 0.01)]
     frames += [box((0.06, 0.9, 0.06), (0.8 + x, 1.3, 0.17)) for x in (-0.45, 0, 0.45)]
     frames += [box((0.96, 0.06, 0.06), (0.8, 1.3 + y, 0.17)) for y in (-0.42, 0, 0.42)]
+    drifts = [roof(0.2, 0.26, 0.11), box((1.05, 0.09, 0.2), (0.8, 0.87, 0.2), bevel=0.04), box((0.62, 0.14, 0.62), (1, 4.15, -2), bevel=0.06)]
+    icicles = [
+        lathe([(0, -random.uniform(0.1, 0.6) ** 1.5), (0.02, 0)], 5).placed((x, 3.55 - 0.727 * abs(x), 0.62))
+        for x in random.uniform(-2.4, 2.4, 60)
+    ]
+    for index in range(12):
+        row, column = divmod(index, 4)
+        x, y = 2.2 + 0.21 * column + 0.1 * (row % 2), 0.1 + 0.18 * row
+        walls.append(log((x, y, 0.1), (x, y, -0.7), 0.1, index))
+    drifts.append(box((1, 0.14, 0.85), (2.55, 0.6, -0.3), bevel=0.065))
     cabin = model.mesh(
         (joined(walls), textures.bark()),
         (joined(frames), textures.planks()),
-        (roof(0.2, 0.26, 0.11), snow),
+        (joined(drifts), snow),
+        (joined(icicles), Material((0.7, 0.82, 0.95), 0.15)),
         (box((0.55, 1.6, 0.55), (1, 3.3, -2), bevel=0.03), textures.stone()),
-        (box((0.9, 0.84, 0.05), (0.8, 1.3, 0.125)), Material((0, 0, 0), emission=(5, 2.3, 0.6))),
+        (pane((0.9, 0.84), (0.8, 1.3, 0.15)), textures.lit_room((3.2, 1.4, 0.36))),
     )
     model.place(cabin, (2.9, 0, -2.8), (0, -22, 0))
 
@@ -160,12 +169,9 @@ def cherry_tree(model, random):
 
     grow(np.array([0, -0.1, 0]), UP, 1.7, 0.24, 0)
     model.add(joined(limbs), textures.bark())
-    bases = unit(random.normal(size=(110, 3))) * random.random((110, 1)) ** 0.5
-    ways = unit(random.normal(size=(110, 3)))
-    petals = blades(bases, bases + 0.26 * ways, 0.13 * unit(np.cross(ways, bases)), blend((0.95, 0.36, 0.5), (1, 0.8, 0.84), random.random(110)))
-    blossom = model.mesh((petals, FOLIAGE))
+    blossom = model.mesh((foliage.sprays(1, 9), foliage.cherry_flowers()))
     for tip in tips:
-        model.place(blossom, tip, random.uniform(0, 360, 3), random.uniform(0.24, 0.36))
+        model.place(blossom, tip, random.uniform(0, 360, 3), random.uniform(0.28, 0.42))
 
 
 def meadow(model):
@@ -177,7 +183,7 @@ def meadow(model):
     places = scattered(random, 640, 3, 24, (-38, 42)) + (0.5, 11)
     scatter(model, [grass], places, height, (0.2, 0.34), random)
     scatter(model, rocks(model, textures.stone()), scattered(random, 9, 1.2, 6), height, (0.15, 0.6), random, 20)
-    scatter(model, [model.mesh((pine(2, 70, 4), FOLIAGE))], scattered(random, 90, 90, 190, (-42, 42)), height, (8, 15), random)
+    scatter(model, [distant_fir(model)], scattered(random, 90, 90, 190, (-42, 42)), height, (8, 15), random)
 
 
 def shore(model):
@@ -185,4 +191,4 @@ def shore(model):
     random = np.random.default_rng(6)
     height = lambda places: smoothstep(90, 330, np.linalg.norm(places, axis=-1)) * (13 + 11 * waves(places / 170, 4)) - 0.6
     model.add(terrain(700, height, 1, 90, 160).painted((0.03, 0.045, 0.025)), Material())
-    scatter(model, [model.mesh((pine(2, 44, 2), FOLIAGE))], scattered(random, 300, 112, 190, (-55, 55)), height, (4, 10), random)
+    scatter(model, [distant_fir(model)], scattered(random, 300, 112, 190, (-55, 55)), height, (4, 10), random)

@@ -65,7 +65,7 @@ def body():
     joints = np.argsort(-weights, 1)[:, :4]
     weights = np.take_along_axis(weights, joints, 1)
     bands = sum(1 - smoothstep(0.035, 0.05, np.abs(mesh.positions[:, 1] - level)) for level in (0.1, 0.52, 1.08, 1.16, 1.53))
-    painted = mesh.painted(blend((0.78, 0.8, 0.82), (0.03, 0.035, 0.045), bands))
+    painted = mesh.painted(blend((0.3, 0.32, 0.36), (0.02, 0.035, 0.045), bands))
     return replace(painted, joints=joints, weights=weights / weights.sum(1, keepdims=True))
 
 
@@ -83,8 +83,16 @@ def armour():
     plates = [fixed_to("head", ball((0, 1.68, 0.015), (0.092, 0.115, 0.112))), fixed_to("chest", box((0.22, 0.26, 0.1), (0, 1.35, -0.13), bevel=0.035))]
     visor = [(0.093 * np.sin(angle), 1.69, 0.015 + 0.11 * np.cos(angle)) for angle in np.linspace(-1.5, 1.5, 14)]
     lights = [fixed_to("head", tube(visor, 0.013)), fixed_to("chest", ball((0, 1.37, 0.125), (0.035, 0.035, 0.015)))]
+    plates += [fixed_to("hips", box((0.25, 0.06, 0.19), (0, 1.03, 0), bevel=0.025))]
+    plates += [fixed_to("chest", box((0.17, 0.035, 0.05), (0, y, 0.075), bevel=0.014)) for y in (1.14, 1.185, 1.23)]
     for side, x in (("left", 1), ("right", -1)):
         plates += [
+            fixed_to("chest", box((0.12, 0.13, 0.05), (0, 0, 0), (-8, 22 * x, 0), 0.02).placed((0.085 * x, 1.36, 0.095))),
+            fixed_to(f"{side} thigh", box((0.115, 0.27, 0.06), (0, 0, 0), (5, 0, 3 * x), 0.022).placed((0.11 * x, 0.76, 0.06))),
+            fixed_to(f"{side} thigh", box((0.04, 0.14, 0.12), (0, 0, 0), (0, 0, 3 * x), 0.015).placed((0.18 * x, 0.92, 0))),
+            fixed_to(f"{side} shin", box((0.075, 0.27, 0.05), (0, 0, 0), (6, 0, 0), 0.018).placed((0.133 * x, 0.29, 0.035))),
+            fixed_to(f"{side} foot", box((0.1, 0.035, 0.27), (0.14 * x, 0.012, 0.055), bevel=0.014)),
+            fixed_to(f"{side} forearm", box((0.085, 0.17, 0.085), (0, 0, 0), (0, 0, 14.5 * x), 0.022).placed((0.328 * x, 1.03, 0))),
             fixed_to(f"{side} arm", ball((0.215 * x, 1.445, 0), (0.078, 0.07, 0.075))),
             fixed_to(f"{side} forearm", ball((0.37 * x, 0.87, 0.005), (0.04, 0.058, 0.047))),
             fixed_to(f"{side} shin", ball((0.127 * x, 0.5, 0.05), (0.047, 0.07, 0.04))),
@@ -129,7 +137,7 @@ def runner(model):
         binds.append(np.hstack([np.eye(4)[:3].ravel(), -start, 1]))
     skin = model.append("skins", {"joints": list(numbers.values()), "inverseBindMatrices": model.accessor(binds)})
     plates, lights = armour()
-    parts = (body(), Material(roughness=0.3, metallic=0.25)), (plates, Material((0.9, 0.36, 0.08), 0.28, 0.7))
+    parts = (body(), Material(roughness=0.33, metallic=0.7)), (plates, Material((0.75, 0.77, 0.8), 0.25, 0.3))
     mesh = model.mesh(*parts, (lights, Material((0.2, 0.8, 1), emission=(0.6, 4, 7))))
     model.roots.append(model.append("nodes", {"mesh": mesh, "skin": skin}))
 

@@ -10,13 +10,14 @@ from PIL import Image
 
 @dataclass(eq=False)
 class Material:
-    """Images are JPEG files."""
+    """Images are JPEG files, but for the PNG file that colours what is cut out."""
 
     color: tuple = (1, 1, 1)
     roughness: float = 0.9
     metallic: float = 0.0
     emission: tuple = (0, 0, 0)
     two_sided: bool = False
+    is_cut_out: bool = False
     color_image: bytes = None
     normal_image: bytes = None
     roughness_image: bytes = None
@@ -143,3 +144,13 @@ def windows():
     is_lit = (joint > 1.9) * (number + 0.12 * noise(256, 24, 30, 120, 3) > 0.66)
     light = blend((1, 0.72, 0.4), (0.75, 0.88, 1), (number * 37 % 1) ** 4) * (is_lit * (0.45 + 0.55 * (number * 91 % 1)))[..., None]
     return Material((0.05, 0.06, 0.08), 0.4, emission=(1.6, 1.6, 1.6), emission_image=jpeg(light))
+
+
+def lit_room(light):
+    """A window with a lamp behind it, between folded curtains."""
+    y, x = np.mgrid[:64, :64] / 63
+    lamp = 0.16 + 0.84 * np.exp(-((x - 0.42) ** 2 + (y - 0.35) ** 2) / 0.07)
+    curtain = smoothstep(0, 0.03, np.abs(x - 0.5) - 0.12 - 0.26 * smoothstep(0, 0.8, y))
+    folds = (0.3 + 0.13 * np.sin(55 * np.abs(x - 0.5) - 6 * y)) * (0.4 + lamp)
+    glow = blend(lamp[..., None] * (1, 1, 1), folds[..., None] * (1, 0.7, 0.5), curtain)
+    return Material((0.01, 0.012, 0.016), 0.08, emission=light, emission_image=jpeg(glow ** (1 / 2.2)))

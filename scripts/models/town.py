@@ -3,7 +3,7 @@
 import nature
 import numpy as np
 import textures
-from geometry import TAU, box, joined, lathe, terrain, tube
+from geometry import TAU, box, joined, lathe, pane, terrain, tube
 from textures import Material
 
 IRON = Material((0.03, 0.035, 0.04), 0.3, 0.8)
@@ -45,8 +45,8 @@ def house(model, seed, brick, stone):
         for x in (-1.9, 0, 1.9):
             trim += [box((1.25, 0.1, 0.3), (x, y - 0.85, 0)), box((1.25, 0.16, 0.16), (x, y + 0.88, 0)), box((1, 0.05, 0.1), (x, y + 0.25, 0))]
             trim += [box((0.06, 1.7, 0.12), (x + side, y, 0)) for side in (-0.52, 0, 0.52)]
-            panes[random.choice(3, p=(0.55, 0.3, 0.15))].append(box((1, 1.6, 0.04), (x, y, 0.01)))
-    glass = [Material((0.01, 0.012, 0.016), 0.08, emission=light) for light in ((0, 0, 0), (1.1, 0.5, 0.14), (0.12, 0.42, 0.7))]
+            panes[random.choice(3, p=(0.55, 0.3, 0.15))].append(pane((1, 1.6), (x, y, 0.03)))
+    glass = [textures.lit_room(light) for light in ((0, 0, 0), (2.6, 1.2, 0.35), (0.3, 0.9, 1.5))]
     lit = [(joined(group), material) for group, material in zip(panes, glass) if group]
     return model.mesh((box((6, 9.4, 5), (0, 4.7, -2.5), texture=1.4), brick), (joined(trim), stone), *lit)
 
