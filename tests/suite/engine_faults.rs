@@ -5,7 +5,6 @@ mod oclgrind;
 
 use std::process::Command;
 
-use emberglow::cl::{Buffer, Program, Source};
 use emberglow::interop::{Interop, Options, Rasterizer, Route};
 use emberglow::platform::Headless;
 use emberglow::{Offscreen, PixelFormat, Renderer, Scene};
