@@ -138,7 +138,7 @@ def runner(model):
     skin = model.append("skins", {"joints": list(numbers.values()), "inverseBindMatrices": model.accessor(binds)})
     plates, lights = armour()
     parts = (body(), Material(roughness=0.33, metallic=0.7)), (plates, Material((0.75, 0.77, 0.8), 0.25, 0.3))
-    mesh = model.mesh(*parts, (lights, Material((0.2, 0.8, 1), emission=(0.6, 4, 7))))
+    mesh = model.mesh(*parts, (lights, Material((0.8, 0.85, 1), emission=(0.6, 4, 7))))
     model.roots.append(model.append("nodes", {"mesh": mesh, "skin": skin}))
 
     phase = np.linspace(0, TAU, 25)

@@ -36,6 +36,11 @@ impl Launch {
 
     /// Enough groups for a `FOR_EACH` over at most `count` items.
     pub fn over(self, count: usize) -> Work {
-        Work::groups(count.div_ceil(BLOCK).clamp(1, self.most_groups), self.group)
+        self.group_for_each(count.div_ceil(BLOCK))
+    }
+
+    /// For a kernel whose groups each take whole items, in a loop over `count` of them.
+    pub fn group_for_each(self, count: usize) -> Work {
+        Work::groups(count.clamp(1, self.most_groups), self.group)
     }
 }

@@ -58,6 +58,15 @@ float4 model_texel(global const uint *texels, uint4 texture, Footprint at) {
     return sum / taps;
 }
 
+// For cutting holes, which every layer of foliage does: one tap, in the level that is nearest to the footprint's area.
+INLINE float model_alpha(global const uint *texels, uint4 texture, Footprint at) {
+    int2 size = convert_int2(texture.yz);
+    if (size.x == 0) return 1.0f;
+    float area = fabs(at.dx.x * at.dy.y - at.dx.y * at.dy.x) * size.x * size.y;
+    for (texels += texture.x; area >= 2.0f && max(size.x, size.y) > 1; area *= 0.25f, size = (size + 1) / 2) texels += size.x * size.y;
+    return bilinear_texel(texels, size, texture.w, at.uv).w;
+}
+
 INLINE float3 linear_of(float3 encoded) {
     return select(glsl_pow((encoded + 0.055f) * (1.0f / 1.055f), (float3)(2.4f)), encoded * (1.0f / 12.92f), encoded <= 0.04045f);
 }

@@ -25,8 +25,11 @@ INLINE global const MaterialRow *material_of(SHADER_PARAMETERS, const PassInputs
 
 INLINE void draw_model(SHADER_PARAMETERS, const PassInputs *inputs, const Head *head, global const float4 *record, int2 at, Pixel *pixel) {
     const float2 centre = convert_float2(at) + 0.5f;
+    // A triangle whose corners are all behind the pixel needs no closer look.
+    const float3 ws = (float3)(head->geometry[0].z, head->geometry[1].z, head->geometry[2].z);
+    const float3 before = (float3)(head->geometry[0].w, head->geometry[1].w, head->geometry[2].w) - (1.0f - pixel->depth) * ws;
     float3 weights;
-    if (!locate(head, centre, &weights)) return;
+    if (fmax(fmax(before.x, before.y), before.z) < 0.0f || !locate(head, centre, &weights)) return;
     const float4 point = head->geometry[0] * weights.x + head->geometry[1] * weights.y + head->geometry[2] * weights.z;
     const float depth = 1.0f - point.w / point.z;
     if (!(depth >= 0.0f && depth < pixel->depth)) return;
@@ -36,7 +39,7 @@ INLINE void draw_model(SHADER_PARAMETERS, const PassInputs *inputs, const Head *
         // What would blend keeps that share of its pixels, in Bayer's order.
         const int order = ((at.x ^ at.y) & 1) << 3 | (at.y & 1) << 2 | ((at.x ^ at.y) & 2) | (at.y >> 1 & 1);
         const float least = material->least_alpha < 0.0f ? (order + 0.5f) / 16.0f : material->least_alpha;
-        if (least > 0.0f && material->color.w * model_texel(inputs->texels, material->textures[COLOR_TEXTURE], footprint_at(head, record, centre)).w < least) return;
+        if (least > 0.0f && material->color.w * model_alpha(inputs->texels, material->textures[COLOR_TEXTURE], footprint_at(head, record, centre)) < least) return;
     }
     pixel->depth = depth;
 }

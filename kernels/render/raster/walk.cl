@@ -12,6 +12,27 @@ INLINE Head head_of(global const float4 *record) {
     return (Head){*(global const uint4 *)record, {record[1], record[2], record[3]}};
 }
 
+// The pixels of the group's tile that a primitive may cover, which can be none. An opaque triangle's edges narrow them.
+INLINE Rectangle pixels_in_tile(const Head *head, Merge merge) {
+    const Rectangle own = pixels_of(head->header), both = {max(own.first, TILE_CORNER), min(own.last, TILE_CORNER + TILE_SIZE - 1)};
+    const uint shape = head->header.w >> SHAPE_SHIFT;
+    if (merge != KEEP_NEAREST || !(shape == SHAPE_MODEL || shape == SHAPE_SOLID || shape == SHAPE_MESH)) return both;
+    const float2 middle = 0.5f * convert_float2(both.first + both.last), reach = 0.5f * convert_float2(both.last - both.first + 1);
+    float2 low = -reach, high = reach;
+#pragma unroll
+    for (int i = 0; i < 3; i++) {
+        float3 from = head->geometry[i].xyz, to = head->geometry[(i + 1) % 3].xyz;
+        from.xy = fma((float2)(-from.z), middle + 0.5f, from.xy), to.xy = fma((float2)(-to.z), middle + 0.5f, to.xy);
+        // The edge function's gradient and its value at the middle, which is raised by more than rounding can take.
+        const float3 edge = cross(from, to);
+        const float value = edge.z + 1e-5f * (fabs(from.x * to.y) + fabs(from.y * to.x));
+        const float2 slopes = fmax(fabs(edge.xy), 1e-30f), inside = (value + (slopes * reach).yx) / slopes + 0.25f;
+        low = select(low, fmax(low, -inside), edge.xy >= 0.0f);
+        high = select(high, fmin(high, inside), edge.xy < 0.0f);
+    }
+    return (Rectangle){convert_int2(ceil(middle + fmin(low, reach))), convert_int2(floor(middle + fmax(high, -reach)))};
+}
+
 #if GROUP > 1
 #define WORDS ((GROUP + 31) / 32)
 #define LINES (TILE_WIDTH + TILE_HEIGHT)
@@ -52,9 +73,9 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
             Head head = head_of(records + (size_t)owner * pass.stride);
             staged->headers[self] = head.header;
             for (int i = 0; i < 3; i++) staged->geometry[i][self] = head.geometry[i];
-            Rectangle pixels = pixels_of(head.header);
+            Rectangle pixels = pixels_in_tile(&head, merge);
             int2 low = pixels.first - TILE_CORNER, high = pixels.last - TILE_CORNER;
-            lines = bits_between(low.x, high.x, TILE_WIDTH) | bits_between(low.y, high.y, TILE_HEIGHT) << TILE_WIDTH;
+            if (low.x <= high.x && low.y <= high.y) lines = bits_between(low.x, high.x, TILE_WIDTH) | bits_between(low.y, high.y, TILE_HEIGHT) << TILE_WIDTH;
         }
         staged->lines[self] = lines;
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -93,8 +114,8 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
 // A CPU takes one primitive at a time, over its rectangle. Returns how many pixels it has finished.
 INLINE int draw_rectangle(SHADER_PARAMETERS, const TilePass *pass, const PassInputs *inputs, Merge merge, uint shape, const Head *head,
                           global const float4 *record, Pixel *pixels) {
-    const Rectangle own = pixels_of(head->header);
-    const int2 corner = TILE_CORNER, first = max(own.first, corner), last = min(own.last, corner + TILE_SIZE - 1);
+    const Rectangle own = pixels_in_tile(head, merge);
+    const int2 corner = TILE_CORNER, first = own.first, last = own.last;
     int finished = 0;
     for (int y = first.y; y <= last.y; y++) {
         for (int x = first.x; x <= last.x; x++) {

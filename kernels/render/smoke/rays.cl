@@ -7,6 +7,9 @@
 #define MARCH_STRIDE 0.9f
 // A ray ends once less than this share of the light gets through.
 #define LEAST_CLEAR 0.004f
+// The optical depth that hides a sprite, and the integers that a group adds for a depth of 1.
+#define HIDING_DEPTH 12.0f
+#define DEPTH_UNITS 65536.0f
 
 typedef struct {
     global const uchar *gaps;
@@ -63,8 +66,10 @@ GROUP_KERNEL void march_rays(LIGHTING_PARAMETERS, VOXEL_PARAMETERS, global const
         float3 light = 0.0f;
         float clear = 1.0f, first = INFINITY, last = 0.0f;
         float2 middle = 0.0f;
+        float3 scattered = 0.0f;
+        uint steps = 0, lit_until = 0;
         // Neighbouring rays sample at different depths, which hides the strides.
-        for (float gone = stride * gradient_noise(own); gone < way && clear > LEAST_CLEAR; gone += stride) {
+        for (float gone = stride * gradient_noise(own); gone < way && clear > LEAST_CLEAR; gone += stride, steps++) {
             const float3 at = start + ray * gone;
             const float skipped = clear_way(&voxels, &blocks, at);
             if (skipped >= 0.0f) {
@@ -74,8 +79,14 @@ GROUP_KERNEL void march_rays(LIGHTING_PARAMETERS, VOXEL_PARAMETERS, global const
             const float2 voxel = voxel_at(&voxels, at);
             if (voxel.x < 1e-4f && voxel.y <= look.least_heat) continue;
             const float depth = voxel.x * stride, seen = clear * mean_transmittance(depth);
-            const float4 lit = glsl_textureLod(lights, (at + 0.5f) * per_size, 0.0f);
-            const float3 added = seen * (look.albedo * (lit.xyz + sun * lit.w) * depth + glow_at(glows, voxel.y) * stride);
+            // Light is stored by cells, so the steps within one share a lookup. Neighbouring rays renew it together.
+            if (steps >= lit_until) {
+                const uint shared = look.voxels_per_cell - (steps & (look.voxels_per_cell - 1));
+                const float4 lit = glsl_textureLod(lights, (at + ray * (0.5f * stride * (shared - 1)) + 0.5f) * per_size, 0.0f);
+                scattered = look.albedo * (lit.xyz + sun * lit.w);
+                lit_until = steps + shared;
+            }
+            const float3 added = seen * (scattered * depth + glow_at(glows, voxel.y) * stride);
             light += added;
             middle += (float2)(gone, 1.0f) * (seen * depth + luminance(added));
             clear -= seen * depth;
@@ -113,10 +124,12 @@ GROUP_KERNEL void composite_rays(constant Lighting *view, float cell, int2 count
     }
 }
 
-// Fades each sprite by the smoke between it and the camera. `eye` is a place, or with a w of 0 the way to an orthographic camera.
+// Fades each sprite by the smoke between it and the camera, with a group for each ray.
+// `eye` is a place, or with a w of 0 the way to an orthographic camera.
 GROUP_KERNEL void hide_sprites(VOXEL_PARAMETERS, float4 eye, uint is_premultiplied, uint count, uint fields, global float4 *restrict sprites) {
     const Voxels voxels = VOXELS;
-    FOR_EACH(index, count) {
+    local uint total;
+    for (uint index = get_group_id(0); index < count; index += get_num_groups(0)) {
         global float4 *sprite = sprites + (size_t)index * fields;
         if (!(sprite[0].w > 0.0f)) continue;
         const float3 way = eye.xyz - sprite[0].xyz * eye.w, ray = unit_or(way, (float3)(0.0f, 1.0f, 0.0f));
@@ -124,14 +137,17 @@ GROUP_KERNEL void hide_sprites(VOXEL_PARAMETERS, float4 eye, uint is_premultipli
         const float2 span = span_in_box(air.grid.size, from, ray);
         const float enter = fmax(span.x, 0.0f), leave = eye.w > 0.0f ? fmin(span.y, glsl_length(way) / air.cell) : span.y;
         const float length = leave > enter ? fmin(leave - enter, glsl_length(convert_float3(air.grid.size))) : 0.0f;
+        if (!(length > 0.0f)) continue;
         float depth = 0.0f;
-        for (float gone = 0.5f; gone < length && depth < 12.0f; gone += 1.0f) {
+        for (float gone = get_local_id(0) + 0.5f; gone < length && depth < HIDING_DEPTH; gone += GROUP) {
             const float3 at = from + ray * (enter + gone);
             const float skipped = clear_way(&voxels, &blocks, at);
             if (skipped < 0.0f) depth += voxel_at(&voxels, at).x;
-            else gone += skipped;
+            else gone += GROUP * floor(skipped / GROUP);
         }
-        const float share = glsl_exp(-depth);
-        sprite[1] *= is_premultiplied ? (float4)(share) : (float4)(1.0f, 1.0f, 1.0f, share);
+        const uint units = group_sum((uint)(fmin(depth, HIDING_DEPTH) * DEPTH_UNITS + 0.5f), &total);
+        const float share = glsl_exp(units * (-1.0f / DEPTH_UNITS));
+        if (get_local_id(0) == 0) sprite[1] *= is_premultiplied ? (float4)(share) : (float4)(1.0f, 1.0f, 1.0f, share);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -60,6 +60,30 @@ INLINE float2 most_nearby(const Grid *grid, global const float *fields, int3 at)
     return most;
 }
 
+// Noise coordinates within one cell, as a linear function of a voxel's place from its middle.
+typedef struct {
+    float3 middle;
+    float3 slopes[3];
+} Coordinates;
+
+// `offsets` are at the corners of each block of 2 by 2 by 2 cells.
+INLINE Coordinates coordinates_in(global const float4 *offsets, int3 nodes, int3 cell) {
+    const float3 share = 0.5f * convert_float3(cell & 1) + 0.25f;
+    Trilinear around = {2 * dense_index(cell >> 1, nodes), 2 * (int3)(1, nodes.x, nodes.x * nodes.y), share};
+    const float3 offset = INTERPOLATED(offsets, around).xyz;
+    Coordinates own = {convert_float3(cell) + offset};
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+        around.share = share + 0.5f * convert_float3(cell_axis(axis));
+        own.slopes[axis] = convert_float3(cell_axis(axis)) + INTERPOLATED(offsets, around).xyz - offset;
+    }
+    return own;
+}
+
+INLINE float3 coordinates_at(const Coordinates *own, float3 place) {
+    return own->middle + own->slopes[0] * place.x + own->slopes[1] * place.y + own->slopes[2] * place.z;
+}
+
 // Fills the voxels that rays can reach, and each cell's mean optical depth. With no detail, `offsets` and `noise` are null.
 TILE_KERNEL void fill_voxels(SmokeParameters air, Grid blocks, Shading shading, SmokeLook look, global const float *restrict fields,
                              global const uchar *restrict gaps, global const float4 *restrict offsets, global const half *restrict noise,
@@ -78,15 +102,16 @@ TILE_KERNEL void fill_voxels(SmokeParameters air, Grid blocks, Shading shading, 
             sum = own.x;
         } else if (gap <= 2) {
             const float2 most = gap <= 1 ? scale * most_nearby(grid, fields, at) : (float2)(0.0f);
-            Trilinear around = {2 * dense_index(at >> 1, nodes), 2 * (int3)(1, nodes.x, nodes.x * nodes.y), (float3)(0.0f)};
+            const bool is_seen = most.x > 2e-4f || most.y > shading.least_heat;
+            Coordinates first, second;
+            if (is_seen) first = coordinates_in(offsets, nodes, at), second = coordinates_in(offsets + 1, nodes, at);
             for (int n = 0; n < 8; n++) {
                 const int3 voxel = child_of(at, n);
                 float2 own = 0.0f;
-                if (most.x > 2e-4f || most.y > shading.least_heat) {
-                    const float3 place = 0.5f * convert_float3(voxel) - 0.25f;
-                    around.share = 0.25f * convert_float3(voxel & 3) + 0.125f;
-                    const float4 bumps = weights.x * noise_at(noise, place + INTERPOLATED(offsets, around).xyz)
-                        + weights.y * noise_at(noise, place + INTERPOLATED(offsets + 1, around).xyz + 13.3f);
+                if (is_seen) {
+                    const float3 place = 0.5f * convert_float3(voxel) - 0.25f, within = place - convert_float3(at);
+                    const float4 bumps = weights.x * noise_at(noise, coordinates_at(&first, within))
+                        + weights.y * noise_at(noise, coordinates_at(&second, within) + 13.3f);
                     const float3 from = place + clamp(DISPLACEMENT * bumps.xyz, -MAX_DISPLACEMENT, MAX_DISPLACEMENT);
                     own = scale * (float2)(cell_blend(smoke_corners(&air, fields, SMOKE_DENSITY, from)), cell_blend(smoke_corners(&air, fields, SMOKE_HEAT, from)));
                     // The thin edge of a billow is eroded most, and its core is left alone.

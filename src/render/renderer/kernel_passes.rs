@@ -20,7 +20,7 @@ use crate::scene::{Blend, Gradient};
 use crate::sim::System;
 
 /// On a GPU, fewer are not worth a raster pass of their own.
-const FEWEST_SCREEN_QUADS: usize = 1024;
+const FEWEST_SCREEN_QUADS: usize = 2048;
 
 /// A view's shared objects, which are there only within its acquire.
 #[derive(Default)]

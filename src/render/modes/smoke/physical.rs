@@ -7,7 +7,7 @@ use super::glow;
 use super::lighting::{FAINTEST_GLOW, GridLighting, Shading};
 use crate::Result;
 use crate::cl::{Arg, Buffer};
-use crate::compute::{ScratchBuffer, kernels};
+use crate::compute::{Launch, ScratchBuffer, kernels};
 use crate::render::backend::Backend;
 use crate::render::deferred::{DeferredLighting, LitView, OpacityVolume, lit_variant};
 use crate::render::lighting::rgb;
@@ -305,6 +305,7 @@ impl PhysicalSmoke {
             &sprites.stride,
             sprites.buffer,
         ];
-        backend.for_each(&self.kernels.hide_sprites, sprites.count, &args)
+        let work = Launch::on(backend.cl()).group_for_each(sprites.count);
+        backend.cl().queue().run(&self.kernels.hide_sprites, work, &args[..])
     }
 }
