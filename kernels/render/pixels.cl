@@ -5,12 +5,17 @@
 #define TILE_SIZE ((int2)(TILE_WIDTH, TILE_HEIGHT))
 #define TILE_CORNER ((int2)(get_group_id(0), get_group_id(1)) * TILE_SIZE)
 
-// The place in its tile of the pixel with this number. On a GPU, each 32 are a block of 8 by 4, so that a warp diverges little.
+// The place in its tile of the pixel with this number, row by row.
+INLINE int2 place_in_rows(int pixel) {
+    return (int2)(pixel % TILE_WIDTH, pixel / TILE_WIDTH);
+}
+
+// The same in the order that suits the device. On a GPU, each 32 are a block of 8 by 4, so that a warp diverges little.
 INLINE int2 place_in_tile(int pixel) {
 #if GROUP > 1 && TILE_WIDTH == 16 && TILE_HEIGHT % 4 == 0
     return (int2)((pixel & 7) | (pixel >> 2 & 8), (pixel >> 3 & 3) | (pixel >> 4 & ~3));
 #else
-    return (int2)(pixel % TILE_WIDTH, pixel / TILE_WIDTH);
+    return place_in_rows(pixel);
 #endif
 }
 

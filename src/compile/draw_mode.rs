@@ -1,4 +1,4 @@
-//! What each draw mode is made of. Nothing else asks which mode a system has.
+//! What each draw mode is made of. The renderer picks its passes and programs by this descriptor.
 
 use crate::scene::{Blend, Draw, Facing, Mode};
 

@@ -79,17 +79,6 @@ INLINE void load_sprite(SPRITE_SPACE Sprite *sprite, Atlas atlas, Table atlas_ce
     sprite->numbers = (float4)(depth_of(SHADER_ARGUMENTS, place.z), IS_SOFT ? native_recip(UNIFORM(soft_distance)) : 1e30f, taps, UNIFORM(atlas_width));
 }
 
-// Adds one tap at each of a block's four points.
-INLINE void add_tap(float4 texels[4], Atlas atlas, int width, SPRITE_SPACE const Tap *tap, float4 u, float4 v) {
-    const float4 cell = tap->cell;
-    const float3 limits = tap->limits;
-    const float4 x = cell.x + fmin(fmax(u, -limits.x), limits.x) * cell.z, y = cell.y + fmin(fmax(v, -limits.y), limits.y) * cell.w;
-    texels[0] += atlas_sample(atlas, width, (float2)(x.s0, y.s0)) * limits.z;
-    texels[1] += atlas_sample(atlas, width, (float2)(x.s1, y.s1)) * limits.z;
-    texels[2] += atlas_sample(atlas, width, (float2)(x.s2, y.s2)) * limits.z;
-    texels[3] += atlas_sample(atlas, width, (float2)(x.s3, y.s3)) * limits.z;
-}
-
 // `at` is the block's first pixel, from the tile's corner.
 INLINE void blend_sprite(Block *block, Atlas atlas, SPRITE_SPACE const Sprite *sprite, float2 at) {
     const float4 gradients = sprite->gradients, origin = sprite->origin, numbers = sprite->numbers;
@@ -101,26 +90,23 @@ INLINE void blend_sprite(Block *block, Atlas atlas, SPRITE_SPACE const Sprite *s
         * clamp((block->distances - numbers.x) * numbers.y, 0.0f, 1.0f) * block->passed;
     if (!(weights.x + weights.y + weights.z + weights.w > 0.0f)) return;
 
-    // A GPU waits as long for two taps as for one.
-    const int width = (int)numbers.w;
-    float4 texels[4] = {(float4)(0.0f), (float4)(0.0f), (float4)(0.0f), (float4)(0.0f)};
-    if (numbers.z == 1.0f) {
-        add_tap(texels, atlas, width, sprite->taps, u, v);
-    } else {
-#pragma unroll 1
-        for (int first = 0; first < (int)numbers.z; first += 2) {
-            add_tap(texels, atlas, width, sprite->taps + first, u, v);
-            add_tap(texels, atlas, width, sprite->taps + first + 1, u, v);
-        }
-    }
     const float4 tint = sprite->tint;
-#define BLEND_PIXEL(i)                                                  \
-    block->colors[i].xyz += texels[i].xyz * (tint.xyz * weights.s##i); \
-    block->passed.s##i -= texels[i].w * (tint.w * weights.s##i)
-    BLEND_PIXEL(0);
-    BLEND_PIXEL(1);
-    BLEND_PIXEL(2);
-    BLEND_PIXEL(3);
+    SPRITE_SPACE const Tap *tap = sprite->taps;
+#pragma unroll 1
+    for (float left = numbers.z; left > 0.0f; left -= 1.0f, tap++) {
+        const float4 cell = tap->cell;
+        const float3 limits = tap->limits;
+        const float4 x = cell.x + fmin(fmax(u, -limits.x), limits.x) * cell.z, y = cell.y + fmin(fmax(v, -limits.y), limits.y) * cell.w;
+        const float4 scale = tint * limits.z;
+#define ADD_SAMPLE(i)                                                                                 \
+    const float4 texel##i = atlas_sample(atlas, (int)numbers.w, (float2)(x.s##i, y.s##i)) * scale; \
+    block->colors[i].xyz += texel##i.xyz * weights.s##i;                                              \
+    block->passed.s##i -= texel##i.w * weights.s##i
+        ADD_SAMPLE(0);
+        ADD_SAMPLE(1);
+        ADD_SAMPLE(2);
+        ADD_SAMPLE(3);
+    }
 }
 
 INLINE bool is_covered(const TilePass *pass, const Block *block) {

@@ -54,7 +54,8 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
     if (!stretch.has_work) return;
     const PassInputs own_inputs = PASS_INPUTS, *inputs = &own_inputs;
     const uint self = get_local_id(0);
-    const int2 place = place_in_tile(self), at = TILE_CORNER + place;
+    // In blocks, small sprites blend a tenth slower.
+    const int2 place = merge == KEEP_NEAREST ? place_in_tile(self) : place_in_rows(self), at = TILE_CORNER + place;
     const bool is_in_image = at.x < pass.size.x && at.y < pass.size.y;
     Pixel pixel = {(float4)(0.0f), (float4)(0.0f), 0.0f};
     if (is_in_image) pixel = load_pixel(TILE_ARGUMENTS, merge, stretch, PIXEL_INDEX(at, pass.size));

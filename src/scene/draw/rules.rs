@@ -126,7 +126,7 @@ fn transform_rules(draw: &Draw) -> Checked {
             "is not for strips; use `size`, or `width` in `trail`"
         }
         Mode::Spheres => "is not for spheres; use `mode = \"mesh\"` with \"builtin:sphere\"",
-        Mode::Points | Mode::Liquid | Mode::Gaussians => "needs sprites or a mesh; change `mode`",
+        _ => "needs sprites or a mesh; change `mode`",
     };
     let keys = draw.transform_keys().into_iter();
     keys.filter(|(key, _)| *key != "align")
