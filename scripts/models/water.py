@@ -47,7 +47,7 @@ def tank(model):
     model.add(box((2.4, 0.04, 1.2), (0, -0.02, 0), bevel=0.002, texture=0.6), tiles((0.06, 0.17, 0.2), (0.27, 0.37, 0.36)))
     walls = [box((2.64, 0.99, 0.12), (0, 0.455, -0.66), texture=0.45)]
     walls += [box((0.12, 0.99, 1.2), (x, 0.455, 0), texture=0.45) for x in (-1.26, 1.26)]
-    model.add(joined(walls), tiles((0.004, 0.018, 0.035), (0.015, 0.085, 0.12)))
+    model.add(joined(walls), tiles((0.02, 0.018, 0.017), (0.075, 0.062, 0.052)))
     stones = [box((0.445, 0.06, 0.2), (x, 0.98, -0.68), texture=0.6) for x in np.linspace(-1.125, 1.125, 6)]
     stones += [box((0.2, 0.06, 0.395), (x, 0.98, z), texture=0.6) for x in (-1.28, 1.28) for z in (-0.38, 0.02, 0.42)]
     stones += [box((2.9, 0.1, 1.6), (0, -0.06, -0.03), bevel=0.015, texture=0.6)]

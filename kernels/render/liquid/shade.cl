@@ -79,6 +79,12 @@ INLINE float3 light_in_liquid(const LitScene *scene, float3 point, float least_s
         + 0.6f * (scene->constants->sun_color * sun_visibility_in_air(scene, point) + local_light_in_air(scene, point, least_squared).color);
 }
 
+// `place` moved by `offset`, which eases off towards the border. Beyond that, the last pixels would smear.
+INLINE float2 within_image(constant Lighting *view, float2 place, float2 offset) {
+    const float2 room = fmax(select(convert_float2(view->size) - place, place, offset < 0.0f), 0.5f), share = offset / room;
+    return place + offset * rsqrt(1.0f + share * share);
+}
+
 GROUP_KERNEL void shade_liquid_surface(LIGHTING_PARAMETERS, LiquidLook look, global const float *restrict surface, global const float4 *restrict bodies,
                                        global const uint2 *restrict photons, global const float *restrict depths,
                                        global const float4 *restrict colors, global float4 *restrict shaded) {
@@ -99,7 +105,8 @@ GROUP_KERNEL void shade_liquid_surface(LIGHTING_PARAMETERS, LiquidLook look, glo
         const float3 bend = glsl_refract(ray, normal, 1.0f / REFRACTIVE_INDEX) - ray;
         float2 through = place;
         for (float share = 1.0f; share > 0.2f; share *= 0.5f) {
-            const float2 tried = place_of(lighting, point + ray * body.w + bend * (share * (fmin(0.7f * body.w, 10.0f * look.drop_size) + in_air))).xy;
+            const float3 reached = point + ray * body.w + bend * (share * (fmin(0.7f * body.w, 10.0f * look.drop_size) + in_air));
+            const float2 tried = within_image(lighting, place, place_of(lighting, reached).xy - place);
             if (solid_distance(lighting, depths, tried) < distance) continue;
             through = tried;
             break;
