@@ -1,5 +1,6 @@
 //! Edits that a running world takes, and those that it declines.
 
+#[cfg(target_os = "linux")]
 mod driver_calls;
 
 use emberglow::glam::Vec3;
