@@ -54,7 +54,7 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
     if (!stretch.has_work) return;
     const PassInputs own_inputs = PASS_INPUTS, *inputs = &own_inputs;
     const uint self = get_local_id(0);
-    // In blocks, small sprites blend a tenth slower.
+    // Blocks suit triangles, and do not help sprites.
     const int2 place = merge == KEEP_NEAREST ? place_in_tile(self) : place_in_rows(self), at = TILE_CORNER + place;
     const bool is_in_image = at.x < pass.size.x && at.y < pass.size.y;
     Pixel pixel = {(float4)(0.0f), (float4)(0.0f), 0.0f};
@@ -74,9 +74,10 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
             Head head = head_of(records + (size_t)owner * pass.stride);
             staged->headers[self] = head.header;
             for (int i = 0; i < 3; i++) staged->geometry[i][self] = head.geometry[i];
-            Rectangle pixels = pixels_in_tile(&head, merge);
+            Rectangle pixels = merge == KEEP_NEAREST ? pixels_in_tile(&head, merge) : pixels_of(head.header);
             int2 low = pixels.first - TILE_CORNER, high = pixels.last - TILE_CORNER;
-            if (low.x <= high.x && low.y <= high.y) lines = bits_between(low.x, high.x, TILE_WIDTH) | bits_between(low.y, high.y, TILE_HEIGHT) << TILE_WIDTH;
+            const bool is_empty = merge == KEEP_NEAREST && (low.x > high.x || low.y > high.y);
+            if (!is_empty) lines = bits_between(low.x, high.x, TILE_WIDTH) | bits_between(low.y, high.y, TILE_HEIGHT) << TILE_WIDTH;
         }
         staged->lines[self] = lines;
         barrier(CLK_LOCAL_MEM_FENCE);
