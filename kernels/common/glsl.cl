@@ -62,6 +62,7 @@ OVERLOAD mat4 glsl_times(mat4 a, mat4 b) {
         return convert_##T(exponent) + 2.0f * M_LOG2E_F * s * (1.0f + q * (1.0f / 3 + q * (0.2f + q * (1.0f / 7)))); \
     }
 EACH_FLOAT_TYPE(POWERS_OF_TWO)
+POWERS_OF_TWO(float8, int8)
 #define glsl_sqrt(x) sqrt(x)
 #define glsl_inversesqrt(x) (1.0f / sqrt(x))
 #endif

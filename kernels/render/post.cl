@@ -63,17 +63,59 @@ GROUP_KERNEL void blur(global const float4 *restrict source, Blur pass, global f
     }
 }
 
+// With no reach, the taps are one.
+INLINE float4 glow_in_row(local const float4 *row, int left, int x, float ratio) {
+    const float at = (x + 0.5f) * ratio + 1.5f;
+    const int first = (int)at;
+    local const float4 *pair = row + max(first - 2 - left, 0);
+    return pair[0] + (pair[1] - pair[0]) * (at - first);
+}
+
+#if GROUP == 1
+INLINE float8 within(float8 value, float least, float most) {
+    value = value > least ? value : least;
+    return value < most ? value : most;
+}
+
+// As `tone_mapped` for one channel of eight pixels of a filmic, opaque picture. It returns their bytes.
+INLINE uint8 filmic_bytes(SHADER_PARAMETERS, float8 level, float8 peak, float8 behind) {
+    level = glsl_exp2(UNIFORM(tone_curve).x * glsl_log2(level + (peak - level) * (peak / (peak + 60.0f))));
+    level /= level + UNIFORM(tone_curve).y;
+    level += within(behind, 0.0f, 1.0f) * (1.0f - level);
+    level = level <= 0.0031308f ? level * 12.92f : 1.055f * glsl_exp2(glsl_log2(level) * (1.0f / 2.4f)) - 0.055f;
+    return as_uint8(convert_int8(level * 255.0f + 0.5f));
+}
+
+// `lights` have their exposure and their glow.
+INLINE uint8 eight_filmic_pixels(SHADER_PARAMETERS, const float4 lights[8]) {
+#define CHANNEL(c) (float8)(lights[0].c, lights[1].c, lights[2].c, lights[3].c, lights[4].c, lights[5].c, lights[6].c, lights[7].c)
+    const float8 red = within(CHANNEL(x), 0.0f, BRIGHTEST), green = within(CHANNEL(y), 0.0f, BRIGHTEST), blue = within(CHANNEL(z), 0.0f, BRIGHTEST);
+    const float8 peak = max(red, max(green, blue)), clear = UNIFORM(background).w * (1.0f - within(CHANNEL(w), 0.0f, 1.0f));
+    return filmic_bytes(SHADER_ARGUMENTS, red, peak, UNIFORM(background).x * clear)
+        | filmic_bytes(SHADER_ARGUMENTS, green, peak, UNIFORM(background).y * clear) << 8
+        | filmic_bytes(SHADER_ARGUMENTS, blue, peak, UNIFORM(background).z * clear) << 16 | 0xFF000000u;
+}
+#endif
+
 GROUP_KERNEL void tone_map_colors(global const float4 *restrict uniforms, uint switches, global const float4 *restrict colors, Blur pass,
                                   global const float4 *restrict source, uint is_top_row_first, global uint *restrict pixels) {
     FILTER_COLUMNS(pass, OF_SOURCE);
     pixels += (is_top_row_first ? pass.size.y - 1 - y : y) * pass.size.x;
-    for (int x = start + get_local_id(0); x < end; x += GROUP) {
-        // With no reach, the taps are one.
-        float at = (x + 0.5f) * ratio.x + 1.5f;
-        int first = (int)at;
-        local const float4 *pair = row + max(first - 2 - left, 0);
-        float4 blurred = pair[0] + (pair[1] - pair[0]) * (at - first);
-        uint4 bytes = convert_uint4(convert_int4(tone_mapped(SHADER_ARGUMENTS, colors[y * pass.size.x + x], blurred.xyz) * 255.0f + 0.5f));
+    colors += y * pass.size.x;
+    int x = start + get_local_id(0);
+#if GROUP == 1
+    // One pixel's powers wait for each other, so a CPU takes the usual picture eight pixels at a time.
+    for (; FILMIC && !LINEAR && UNIFORM(background).w != 0.0f && x + 8 <= end; x += 8) {
+        float4 lights[8];
+        for (int i = 0; i < 8; i++) {
+            lights[i] = colors[x + i] * (float4)((float3)(UNIFORM(light_weight)), 1.0f);
+            if (HAS_BLOOM) lights[i].xyz += glow_in_row(row, left, x + i, ratio.x).xyz * UNIFORM(glow_weight);
+        }
+        vstore8(eight_filmic_pixels(SHADER_ARGUMENTS, lights), 0, pixels + x);
+    }
+#endif
+    for (; x < end; x += GROUP) {
+        uint4 bytes = convert_uint4(convert_int4(tone_mapped(SHADER_ARGUMENTS, colors[x], glow_in_row(row, left, x, ratio.x).xyz) * 255.0f + 0.5f));
         pixels[x] = bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
     }
 }
@@ -109,11 +151,7 @@ GROUP_KERNEL void tone_map(ACCUMULATOR_PARAMETERS, Blur pass, global const float
         red[k] = light.x, green[k] = light.y, blue[k] = light.z;
     }
     FOR_OWN {
-        // With no reach, the taps are one.
-        float at = (x + 0.5f) * ratio.x + 1.5f;
-        int first = (int)at;
-        local const float4 *pair = row + max(first - 2 - left, 0);
-        float4 glow = (pair[0] + (pair[1] - pair[0]) * (at - first)) * exposure.glow_weight;
+        float4 glow = glow_in_row(row, left, x, ratio.x) * exposure.glow_weight;
         red[k] = red[k] * exposure.light_weight + glow.x;
         green[k] = green[k] * exposure.light_weight + glow.y;
         blue[k] = blue[k] * exposure.light_weight + glow.z;

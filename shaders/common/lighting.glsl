@@ -12,7 +12,10 @@ vec3 lit_color(vec3 color, vec3 point, vec3 normal) {
     return color;
 #endif
     float facing = max(dot(normal, towards_light), 0.0);
-    vec3 halfway = direction_or(towards_light + towards_camera(point), normal);
-    float highlight = 3.0 * surface_gloss * pow(max(dot(normal, halfway), 1e-6), 60.0);
+    float highlight = 0.0;
+    if (surface_gloss > 0.0) {
+        vec3 halfway = direction_or(towards_light + towards_camera(point), normal);
+        highlight = 3.0 * surface_gloss * pow(max(dot(normal, halfway), 1e-6), 60.0);
+    }
     return color * ambient_color * (0.75 + 0.25 * normal.y) + (color + highlight) * light_color * facing;
 }

@@ -21,12 +21,15 @@ float mip_level(vec2 dx, vec2 dy) {
     return footprint > 1.0 ? log2(footprint) : 0.0;
 }
 
-vec4 flipbook_at(vec2 uv, vec2 dx, vec2 dy, float frame) {
-    float level = mip_level(dx, dy);
+vec4 flipbook_at_level(vec2 uv, float level, float frame) {
     vec2 within = vec2(uv.x, 1.0 - uv.y);
     vec4 texel = flipbook_cell(int(frame), within, level);
     if (BLENDS_FRAMES == 0 || fract(frame) == 0.0) return texel;
     return mix(texel, flipbook_cell(int(frame) + 1, within, level), fract(frame));
+}
+
+vec4 flipbook_at(vec2 uv, vec2 dx, vec2 dy, float frame) {
+    return flipbook_at_level(uv, mip_level(dx, dy), frame);
 }
 
 #ifndef IN_KERNEL
@@ -52,7 +55,8 @@ vec4 flipbook_cell(int frame, vec2 within, float level) {
     level = min(level, floor(log2(min(flipbook_texels.x, flipbook_texels.y))));
     ivec2 grid = ivec2(flipbook_grid);
     vec2 cell = vec2(frame % grid.x, frame / grid.x % grid.y);
-    if (level > flipbook_aligned_level) {
+    // A software renderer takes both sides of a branch, so most sheets are spared this one.
+    if (HAS_PACKED_LEVELS == 1 && level > flipbook_aligned_level) {
         return mix(flipbook_level(cell, within, int(level)), flipbook_level(cell, within, int(ceil(level))), fract(level));
     }
     return textureLod(flipbook_sheet, (cell + inside_flipbook_border(within, level)) / flipbook_grid, level);

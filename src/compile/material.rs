@@ -25,6 +25,9 @@ const SWITCHES: &[Switch] = &[
             && system.draw.flipbook.blend
             && assets.material.grid != [1, 1]
     }),
+    ("HAS_PACKED_LEVELS", |_, Assets { material, .. }| {
+        material.texture.as_ref().is_some_and(|sheet| sheet.has_packed_levels(material.grid))
+    }),
     ("HAS_FRAGMENT", |system, _| system.draw.fragment.is_some()),
     ("IS_SOFT", |system, _| system.draw.soft > 0.0 || system.draw.blending() == Blend::Distort),
     ("HAS_TRANSFORM", |system, _| system.has_transform()),

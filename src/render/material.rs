@@ -249,8 +249,7 @@ fn upload(context: &gl::Context, sheet: &SpriteSheet, grid: [u32; 2]) -> Result<
     texture.write(bytemuck::cast_slice(&sheet.pixels))?;
     texture.generate_mipmaps()?;
     let aligned = sheet.last_aligned_level(grid);
-    let smallest_frame = (width / grid[0]).min(height / grid[1]);
-    if aligned < smallest_frame.ilog2() as i32 {
+    if sheet.has_packed_levels(grid) {
         for (level, mip) in (1..).zip(sheet.mip_levels(grid)).filter(|(level, _)| *level > aligned)
         {
             write_mip_level(context, &texture, level, mip.size, &mip.pixels)?;

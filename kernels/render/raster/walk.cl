@@ -113,10 +113,17 @@ INLINE void draw_tile(TILE_PARAMETERS, Merge merge, local Staging *staged) {
     draw_tile(TILE_ARGUMENTS, merge, &staged)
 
 #else
+#include "kernels/render/raster/billboard_spans.cl"
+
 // A CPU takes one primitive at a time, over its rectangle. Returns how many pixels it has finished.
 INLINE int draw_rectangle(SHADER_PARAMETERS, const TilePass *pass, const PassInputs *inputs, Merge merge, uint shape, const Head *head,
                           global const float4 *record, Pixel *pixels) {
     const Rectangle own = pixels_in_tile(head, merge);
+#ifndef DEFERS_LIGHTING
+    if (merge != GATHER_LIQUID && shape == SHAPE_BILLBOARD && HAS_TEXTURE && !HAS_MATERIAL) {
+        return draw_billboard_spans(SHADER_ARGUMENTS, pass, merge, head, record, own, pixels);
+    }
+#endif
     const int2 corner = TILE_CORNER, first = own.first, last = own.last;
     int finished = 0;
     for (int y = first.y; y <= last.y; y++) {

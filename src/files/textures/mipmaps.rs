@@ -25,6 +25,12 @@ impl SpriteSheet {
         along((self.size[0], grid[0])).min(along((self.size[1], grid[1])))
     }
 
+    /// Whether any level that is sampled comes after that one.
+    pub fn has_packed_levels(&self, grid: [u32; 2]) -> bool {
+        let smallest_frame = (self.size[0] / grid[0]).min(self.size[1] / grid[1]);
+        self.last_aligned_level(grid) < smallest_frame.ilog2() as i32
+    }
+
     /// The levels from 1 on, until a frame of `grid` is one texel wide or high.
     pub fn mip_levels(&self, grid: [u32; 2]) -> Vec<MipLevel> {
         let grid = UVec2::from(grid);
