@@ -42,12 +42,12 @@ flat in float flipbook_frame;
 const float flipbook_frame = 0.0;
 #endif
 
-// A bilinear sample of one level, which stays within the frame at `cell`.
-vec4 flipbook_level(vec2 cell, vec2 within, int level) {
+// Where to take a bilinear sample of one level, which stays within the frame at `cell`.
+vec2 packed_place(vec2 cell, vec2 within, int level) {
     ivec2 size = textureSize(flipbook_sheet, 0);
     vec2 side = level == 0 ? vec2(size) / flipbook_grid : vec2(size / ivec2(flipbook_grid) >> level);
     vec2 at = clamp((cell + within) * side, floor(cell * side + 0.501) + 0.5, floor((cell + 1.0) * side + 0.501) - 0.5);
-    return textureLod(flipbook_sheet, at / vec2(max(size >> level, 1)), float(level));
+    return at / vec2(max(size >> level, 1));
 }
 
 vec4 flipbook_cell(int frame, vec2 within, float level) {
@@ -55,10 +55,11 @@ vec4 flipbook_cell(int frame, vec2 within, float level) {
     level = min(level, floor(log2(min(flipbook_texels.x, flipbook_texels.y))));
     ivec2 grid = ivec2(flipbook_grid);
     vec2 cell = vec2(frame % grid.x, frame / grid.x % grid.y);
-    // A software renderer takes both sides of a branch, so most sheets are spared this one.
-    if (HAS_PACKED_LEVELS == 1 && level > flipbook_aligned_level) {
-        return mix(flipbook_level(cell, within, int(level)), flipbook_level(cell, within, int(ceil(level))), fract(level));
-    }
-    return textureLod(flipbook_sheet, (cell + inside_flipbook_border(within, level)) / flipbook_grid, level);
+    vec2 place = (cell + inside_flipbook_border(within, level)) / flipbook_grid;
+    // A software renderer takes both sides of a branch, so they share a sample, and most sheets have no second one.
+    bool is_packed = HAS_PACKED_LEVELS == 1 && level > flipbook_aligned_level;
+    vec4 texel = textureLod(flipbook_sheet, is_packed ? packed_place(cell, within, int(level)) : place, is_packed ? floor(level) : level);
+    if (!is_packed) return texel;
+    return mix(texel, textureLod(flipbook_sheet, packed_place(cell, within, int(ceil(level))), ceil(level)), fract(level));
 }
 #endif
