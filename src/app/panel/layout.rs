@@ -108,7 +108,8 @@ impl Panel {
             }
         });
         let is_editing = self.tab == Tab::Edit;
-        let height = ui.available_height() - if is_editing { 115.0 } else { 86.0 };
+        // Below the list are the four rows of `playback`, and the buttons that save.
+        let height = ui.available_height() - if is_editing { 140.0 } else { 111.0 };
         let list = ScrollArea::vertical().id_salt((is_editing, is_editing.then(|| session.name())));
         list.max_height(height).min_scrolled_height(0.0).auto_shrink(false).show(
             ui,
