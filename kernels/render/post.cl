@@ -5,6 +5,7 @@
 
 #include "generated/Blur.h"
 #include "generated/Exposure.h"
+#include "kernels/common/glsl.cl"
 #include "kernels/render/accumulate.cl"
 #include "shaders/post/tone_map.frag"
 
