@@ -3,11 +3,10 @@
 import io
 
 import numpy as np
-from geometry import TAU, Mesh, unit
+from geometry import TAU, UP, Mesh, unit
 from PIL import Image, ImageDraw
 from textures import Material, blend
 
-UP = np.array([0.0, 1, 0])
 # Textures are drawn this much larger, and scaled down.
 SUPERSAMPLING = 3
 
@@ -16,7 +15,7 @@ class Canvas:
     """Places run from 0 to 1, with y downwards. Colours are linear."""
 
     def __init__(self, side, background):
-        self.side, self.scale = side, side * SUPERSAMPLING
+        self.scale = side * SUPERSAMPLING
         # Filtering mixes in the colour of what is cut away.
         self.image = Image.new("RGBA", (self.scale, self.scale), self.levels(background, 0))
         self.draw = ImageDraw.Draw(self.image)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 TAU = 2 * np.pi
+UP = np.array([0.0, 1, 0])
 
 
 def unit(vectors):

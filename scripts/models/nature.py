@@ -3,10 +3,9 @@
 import foliage
 import numpy as np
 import textures
-from geometry import TAU, blades, box, joined, lathe, pane, rock, smoothstep, terrain, tube, unit, waves
+from geometry import TAU, UP, blades, box, joined, lathe, pane, rock, smoothstep, terrain, tube, unit, waves
 from textures import Material, blend
 
-UP = np.array([0.0, 1, 0])
 FOLIAGE = Material(roughness=0.8, two_sided=True)
 
 
