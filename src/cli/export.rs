@@ -6,7 +6,7 @@ use clap::Args;
 use emberglow::platform::Headless;
 use emberglow::{Error, Particle, Place, Result, Scene, capture};
 
-use super::draft::DraftFolder;
+use super::draft;
 use super::options::{DeviceOptions, SceneOptions};
 use super::{Status, console};
 
@@ -77,12 +77,8 @@ impl Export {
 
 /// Millions of rows take seconds, so they go into a folder that an interruption removes.
 fn save(path: &Path, particles: &[Particle]) -> Result<()> {
-    let failure = |cause| Error::file("write", path, cause);
-    let folder = DraftFolder::within(path.parent().unwrap_or(path)).map_err(failure)?;
-    let draft = folder.path().join(path.file_name().unwrap_or_default());
-    match emberglow::save_particles(&draft, particles) {
-        Ok(()) => std::fs::rename(draft, path).map_err(failure),
-        Err(Error::File { cause, .. }) => Err(failure(cause)),
-        Err(error) => Err(error),
-    }
+    draft::replace(path, |draft| match emberglow::save_particles(draft, particles) {
+        Err(Error::File { cause, .. }) => Err(cause),
+        saved => saved.map_err(std::io::Error::other),
+    })
 }

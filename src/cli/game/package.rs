@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env::consts::{ARCH, OS};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,7 +14,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::engine_copy::embedded_text;
-use crate::cli::{Status, console};
+use crate::cli::{Status, console, draft};
 
 const FOR_PLAYERS: &str = "\
 Unpack this folder, and start the program in it. The first start takes longer, while the game
@@ -56,7 +56,7 @@ impl Package {
             programs.iter().map(|it| (it.clone(), it.file_name().unwrap_or_default().into())),
         );
         files.extend(self.assets()?);
-        write(&path, &name, &files, &texts).map_err(|cause| Error::file("write", &path, cause))?;
+        draft::replace(&path, |draft| write(draft, &name, &files, &texts))?;
         console::print(format_args!("{}", path.display()))?;
         Ok(Status::DONE)
     }
@@ -113,9 +113,7 @@ fn write(
     files: &[(PathBuf, PathBuf)],
     texts: &[(&str, String)],
 ) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = path.with_added_extension("part");
-    let mut archive = ZipWriter::new(File::create(&draft)?);
+    let mut archive = ZipWriter::new(File::create(path)?);
     for (source, within) in files {
         let (mut file, is_program) = (File::open(source)?, !within.starts_with("assets"));
         let options = SimpleFileOptions::default()
@@ -129,5 +127,5 @@ fn write(
         archive.write_all(text.as_bytes())?;
     }
     archive.finish()?;
-    fs::rename(draft, path)
+    Ok(())
 }

@@ -5,11 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use clap::Args;
-use emberglow::platform::shutdown;
 use emberglow::{Error, Place, Result};
 
 use super::engine_copy::{self, CHECKSUMS, ENGINE, checksum};
-use crate::cli::{Status, console};
+use crate::cli::{Status, console, draft};
 
 /// That release wrote none into its copies.
 const FIRST_RELEASE: (&str, &str) = ("0.1.0", include_str!("checksums-0.1.0.txt"));
@@ -71,10 +70,11 @@ impl Upgrade {
 
         // What the next attempt would go by changes last.
         changes.sort_by_key(|(path, _)| (*path == "Cargo.toml", *path == CHECKSUMS));
-        let _delay = shutdown::delay();
         for (path, bytes) in changes.iter().map(|(path, bytes)| (engine.join(path), bytes)) {
-            let done = bytes.map_or_else(|| fs::remove_file(&path), |bytes| replace(&path, bytes));
-            done.map_err(|cause| Error::file("write", &path, cause))?;
+            match bytes {
+                Some(bytes) => draft::replace(&path, |draft| fs::write(draft, bytes)),
+                None => fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause)),
+            }?;
         }
         match changes.len() {
             0 => console::print(format_args!("The engine is up to date, at {VERSION}.")),
@@ -96,10 +96,4 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|cause| Error::file("read", path, cause)),
     }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = path.with_added_extension("upgrading");
-    fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path))
 }
