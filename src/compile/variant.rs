@@ -52,6 +52,8 @@ pub(crate) struct Variant {
     user_names: BTreeSet<String>,
     /// Where the includes of users' files are read from.
     pub user_includes: AssetSource,
+    /// Tells variants apart whose users' files include different text.
+    user_hashes: Vec<u64>,
     /// Whether the driver may trade the last bits of results for speed.
     pub has_fast_math: bool,
     /// Whether macros, lists and headers are dropped unread.
@@ -102,6 +104,11 @@ impl Variant {
         }
     }
 
+    /// The same, unless `name` is defined already.
+    pub fn define_default(&mut self, name: &'static str, value: impl Literal) {
+        self.macros.entry(name).or_insert_with(|| value.to_opencl());
+    }
+
     /// Makes each name stand for its bit of `switches`, where a shader would have a constant.
     pub fn define_switches(&mut self, names: impl IntoIterator<Item = &'static str>) {
         for (bit, name) in names.into_iter().enumerate() {
@@ -144,8 +151,9 @@ impl Variant {
     }
 
     /// Adds a user's file to `generated/HEADER.h`.
-    pub fn add_user_code(&mut self, header: &str, Code { name, text, includes }: &Code) {
+    pub fn add_user_code(&mut self, header: &str, Code { name, text, includes, hash }: &Code) {
         self.user_includes = includes.clone();
+        self.user_hashes.push(*hash);
         let file = SourceFile { name: name.clone(), text: text.clone(), author: Author::User };
         self.headers.entry(header_path(header)).or_default().push(file);
     }

@@ -139,3 +139,31 @@ fn seeks_in_any_order_give_the_frames_of_one_run_within_the_budget() {
     assert_eq!(cache.seek(&mut world, 3, Duration::MAX).unwrap(), Seek::Arrived);
     assert_eq!(cache.seek(&mut world, 2, Duration::MAX).unwrap(), Seek::NeedsNewWorld);
 }
+
+#[test]
+fn an_edit_to_a_header_on_the_disk_reaches_the_scene_and_its_effects() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    save(
+        "lift.toml",
+        "version = 1\n[[system]]\nemit = { burst = 1, lifetime = 9 }\nupdate = 'lift.cl'",
+    );
+    save(
+        "lift.cl",
+        "#include \"height.h\"\nvoid update(Particle *p, const Frame *f) { p->position.y = HEIGHT; }",
+    );
+    save("height.h", "#define HEIGHT 2");
+    let scene = Scene::load(folder.path().join("lift.toml")).unwrap();
+    let gpu = Headless::new(&Default::default()).unwrap();
+    let mut world = World::new(gpu.interop(), &scene).unwrap();
+    let effect = world.load(&scene, 1).unwrap();
+    world.spawn(effect, Vec3::ZERO).unwrap();
+    assert!(world.update(&scene).unwrap());
+
+    save("height.h", "#define HEIGHT 30");
+    assert!(!world.update(&scene).unwrap(), "it needs a new world");
+    assert!(world.reload(1, &scene).unwrap());
+    world.step_to(3).unwrap();
+    let heights = Vec::from_iter(world.particles(None).unwrap().iter().map(|it| it.position.y));
+    assert_eq!(heights, [2.0, 30.0]);
+}

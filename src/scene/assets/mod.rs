@@ -24,7 +24,7 @@ pub(crate) use scenery::{Environment, Sky};
 
 use super::{AnimatedModel, Scene, System, suggest};
 use crate::files::{self, AssetSource, Mesh};
-use crate::{Error, Result};
+use crate::{Error, Result, cl};
 
 /// What a path starts with to name something that the engine generates.
 const BUILT_IN: &str = "builtin:";
@@ -67,6 +67,8 @@ pub(crate) struct Code {
     pub text: String,
     /// Where its includes are read from.
     pub includes: AssetSource,
+    /// Of its text with what it includes, so that an edit to a header makes it other code.
+    pub hash: u64,
 }
 
 /// The things of one kind that the engine generates, by name.
@@ -234,7 +236,10 @@ impl AssetLoader<'_> {
     fn code(&self, key: &str, file: &Path) -> Result<Code> {
         let read = |source: &AssetSource, path: &Path| {
             let text = source.read_text(path, MAX_CODE_BYTES)?;
-            Ok(Code { name: path.display().to_string(), text, includes: source.clone() })
+            let name = path.display().to_string();
+            let alone = cl::Source::new(&name).assets(source).file(&name, &text);
+            let hash = alone.include_dir(path.parent().unwrap_or(path)).text_hash();
+            Ok(Code { name, text, includes: source.clone(), hash })
         };
         self.cached(file, || self.read(key, file, &[], read)).map(Arc::unwrap_or_clone)
     }
