@@ -7,8 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 /// About how many jobs there are. Each program's build is one, and so is each kernel's first launch.
-pub(crate) const JOBS_PER_SYSTEM: usize = 5;
-pub(crate) const JOBS_PER_FRAME: usize = 35;
+const JOBS_PER_SYSTEM: usize = 5;
+const JOBS_PER_FRAME: usize = 35;
 
 /// How often the observer is called during a wait.
 const PERIOD: Duration = Duration::from_millis(15);
@@ -66,8 +66,17 @@ pub(crate) fn is_observed() -> bool {
     OBSERVER.with_borrow(Option::is_some)
 }
 
-/// Announces about so many more jobs.
-pub(crate) fn expect(jobs: usize) {
+/// Announces the jobs of so many more `systems`.
+pub(crate) fn expect_systems(systems: usize) {
+    expect(JOBS_PER_SYSTEM * systems);
+}
+
+/// Announces those of a scene with so many `systems`, and of its first frame.
+pub(crate) fn expect_start(systems: usize) {
+    expect(JOBS_PER_FRAME + JOBS_PER_SYSTEM * systems);
+}
+
+fn expect(jobs: usize) {
     with_count(|count| count.expect(jobs));
 }
 

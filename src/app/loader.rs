@@ -102,9 +102,7 @@ impl Loader {
             });
             for job in inbox {
                 progress::restart();
-                progress::expect(
-                    progress::JOBS_PER_FRAME + progress::JOBS_PER_SYSTEM * job.scene.system.len(),
-                );
+                progress::expect_start(job.scene.system.len());
                 let headless = (job.goal >= Goal::WarmUp).then(|| headless.as_ref().ok()).flatten();
                 let _ = outbox.send(job.run(&context, headless.map(Headless::interop)));
             }

@@ -9,6 +9,7 @@ use cl3::command_queue as commands;
 use cl3::ext::*;
 
 use super::handle::{Handle, lock};
+use super::program::SharedPrograms;
 use super::staging::StagingArea;
 use super::status::Called;
 use super::{ContextHandle, Device, Event};
@@ -36,6 +37,7 @@ struct Inner {
     device: Device,
     commands: Mutex<()>,
     time_waiting: Mutex<Duration>,
+    programs: SharedPrograms,
 }
 
 impl Context {
@@ -69,6 +71,7 @@ impl Context {
             device: device.clone(),
             commands: Mutex::default(),
             time_waiting: Mutex::default(),
+            programs: SharedPrograms::default(),
         };
         Ok(Self { queue: Queue { inner: Arc::new(inner) } })
     }
@@ -81,6 +84,10 @@ impl Context {
     /// Its device.
     pub fn device(&self) -> &Device {
         &self.queue.inner.device
+    }
+
+    pub(super) fn shared_programs(&self) -> &SharedPrograms {
+        &self.queue.inner.programs
     }
 
     pub(crate) fn raw(&self) -> cl_context {

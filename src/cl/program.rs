@@ -1,14 +1,16 @@
 //! Compiling programs.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use cl3::ext::*;
 use cl3::program as programs;
+use sha2::{Digest, Sha256};
 
 use super::cache::{BinaryCache, Entry};
-use super::handle::{Handle, text};
+use super::handle::{Handle, lock, text};
 use super::signature::{self, Signatures, TypeNames};
 use super::status::Called;
 use super::{Context, Parameter, Source, build_log, preprocess, work};
@@ -28,6 +30,10 @@ struct Inner {
     from_cache: bool,
 }
 
+/// A context's, by the hash of their options and text. They are weak, since a program holds its context.
+#[derive(Default)]
+pub(super) struct SharedPrograms(Mutex<HashMap<[u8; 32], Weak<Inner>>>);
+
 impl Program {
     /// Compiles `source` for the context's device, or loads it from the cache on disk.
     ///
@@ -42,6 +48,7 @@ impl Program {
     }
 
     /// The same for each, side by side. Their includes are read on this thread, which may be watching files.
+    /// A program that this has built in the context before, and that is still in use, is shared.
     pub(crate) fn build_all(context: &Context, sources: &[Source]) -> Vec<Result<Self>> {
         let expanded = Vec::from_iter(sources.iter().map(|it| (it, preprocess::expand(it).ok())));
         // Only NVIDIA's compiler is known to gain. PoCL's takes turns, and Oclgrind's hangs.
@@ -50,9 +57,27 @@ impl Program {
             false => 1,
         };
         progress::map(&expanded, threads, |(source, code)| match code {
-            Some(code) => Self::from_code(context, source, code),
+            Some(code) => Self::shared(context, source, code),
             None => Self::build(context, source),
         })
+    }
+
+    fn shared(context: &Context, source: &Source, code: &str) -> Result<Self> {
+        let key = Sha256::new()
+            .chain_update(source.options.join(" "))
+            .chain_update([0])
+            .chain_update(code)
+            .finalize()
+            .into();
+        let SharedPrograms(programs) = context.shared_programs();
+        if let Some(program) = lock(programs).get(&key).and_then(Weak::upgrade) {
+            return Ok(Self(program));
+        }
+        let program = Self::from_code(context, source, code)?;
+        let mut programs = lock(programs);
+        programs.retain(|_, program| program.strong_count() > 0);
+        programs.insert(key, Arc::downgrade(&program.0));
+        Ok(program)
     }
 
     fn from_code(context: &Context, source: &Source, code: &str) -> Result<Self> {
@@ -182,4 +207,28 @@ fn create_kernel(program: &Handle, name: &CStr) -> Result<Handle> {
     let raw = cl3::kernel::create_kernel(program.raw(), name).called("clCreateKernel")?;
     // SAFETY: the kernel is new.
     Ok(unsafe { Handle::new(raw, cl3::kernel::release_kernel) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_sources_share_a_program_for_as_long_as_it_is_used() {
+        let context = Context::new(&super::super::devices().unwrap()[0]).unwrap();
+        let source = |value: i32| {
+            Source::new("a")
+                .define("VALUE", value)
+                .file("a.cl", "kernel void a(global int *a) { *a = VALUE; }")
+        };
+        let build = |source| Program::build_all(&context, &[source]).remove(0).unwrap();
+        let (first, again) = (build(source(1)), build(source(1)));
+        assert!(Arc::ptr_eq(&first.0, &again.0));
+        for other in [source(2), source(1).option("-cl-mad-enable")] {
+            assert!(!Arc::ptr_eq(&first.0, &build(other).0));
+        }
+        let weak = Arc::downgrade(&first.0);
+        drop((first, again));
+        assert!(weak.upgrade().is_none());
+    }
 }

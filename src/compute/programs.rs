@@ -1,4 +1,4 @@
-//! Builds each variant of the kernels once.
+//! Builds each variant of the kernels once, and keeps it. Two caches of one context share what both have.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -24,7 +24,6 @@ impl ProgramCache {
 
     /// Builds `variant` with the macros that describe the device. `what` names it in errors.
     pub fn build(&mut self, what: &str, variant: Variant) -> Result<cl::Program> {
-        let variant = self.for_device(variant);
         if !self.built.contains_key(&variant) {
             self.build_all(vec![(what.into(), variant.clone())])?;
         }
@@ -35,9 +34,8 @@ impl ProgramCache {
     pub fn build_all(&mut self, named: Vec<(String, Variant)>) -> Result<()> {
         let (mut variants, mut sources) = (Vec::new(), Vec::new());
         for (what, variant) in named {
-            let variant = self.for_device(variant);
             if !self.built.contains_key(&variant) && !variants.contains(&variant) {
-                sources.push(source(&what, &variant)?);
+                sources.push(source(&what, &self.for_device(variant.clone()))?);
                 variants.push(variant);
             }
         }
@@ -51,15 +49,15 @@ impl ProgramCache {
 
     fn for_device(&self, mut variant: Variant) -> Variant {
         let info = self.context.device().info();
-        variant.define("GROUP", Launch::on(&self.context).group());
-        variant.define("BLOCK", BLOCK);
+        variant.define_default("GROUP", Launch::on(&self.context).group());
+        variant.define_default("BLOCK", BLOCK);
         variant.define("HAS_64_BIT_ATOMICS", info.has_extension("cl_khr_int64_base_atomics"));
         variant.define("HAS_PTX", info.has_extension("cl_nv_device_attribute_query"));
         variant
     }
 }
 
-pub(super) fn source(what: &str, variant: &Variant) -> Result<Source> {
+fn source(what: &str, variant: &Variant) -> Result<Source> {
     let files = variant.kernel_files()?;
     let user_files = || files.iter().filter(|file| file.author == Author::User);
     // Some drivers find a missing function only when they link, and then name no file.

@@ -6,11 +6,13 @@ mod tests;
 
 use method::Method;
 
-use super::programs::source;
+use super::ProgramCache;
 use crate::cl::{self, Buffer, Kernel, Work};
 use crate::compile::Variant;
 use crate::{Error, Result};
 
+/// As errors call its program.
+const WHAT: &str = "the sort";
 /// Keeps the kernels' 32-bit indices clear of overflow.
 const MOST_PAIRS: usize = 1 << 31;
 /// Up to here one launch of one group is quicker than the launches of each pass.
@@ -52,8 +54,14 @@ impl Sorter {
         Self::with_method(context, Method::SERIAL)
     }
 
+    /// The program that [`new`](Self::new) tries first, for building ahead.
+    pub fn program(context: &cl::Context) -> (String, Variant) {
+        let method = Method::parallel(context.device().info()).next();
+        (WHAT.into(), variant(method.unwrap_or(Method::SERIAL)))
+    }
+
     fn with_method(context: &cl::Context, method: Method) -> Result<Self> {
-        let program = cl::Program::build(context, &source("the sort", &variant(method))?)?;
+        let program = ProgramCache::new(context).build(WHAT, variant(method))?;
         Ok(Self {
             context: context.clone(),
             method,

@@ -10,7 +10,7 @@ use super::tiling::Tiling;
 use super::uniforms::UniformTables;
 use crate::cl::{Arg, Buffer, Kernel};
 use crate::compile::Variant;
-use crate::compute::{Launch, ProgramCache, ScratchBuffer};
+use crate::compute::{Launch, ProgramCache, ScratchBuffer, Sorter};
 use crate::gl::draw::{Blend, Draw, DrawContext, Geometry, Program, Surface, Uniform};
 use crate::gl::{self, Texture};
 use crate::interop::Interop;
@@ -115,6 +115,10 @@ impl Backend {
         self.kernels.borrow_mut().build(what, variant)
     }
 
+    pub fn program_of(&self, source: KernelSource) -> Result<cl::Program> {
+        self.kernels(source.what, self.variant_of(source))
+    }
+
     pub fn cl(&self) -> &cl::Context {
         self.interop.cl()
     }
@@ -139,6 +143,13 @@ impl Backend {
         let variants =
             new.map(|it| (it.source.what.into(), self.specialized_variant(it))).collect();
         self.kernels.borrow_mut().build_all(variants)
+    }
+
+    /// The same for whole `sources`, and for the sort if it is to be used.
+    pub fn build_sources_ahead(&self, sources: &[KernelSource], sorts: bool) -> Result<()> {
+        let variants = sources.iter().map(|&it| (it.what.into(), self.variant_of(it)));
+        let sort = sorts.then(|| Sorter::program(self.cl()));
+        self.kernels.borrow_mut().build_all(sort.into_iter().chain(variants).collect())
     }
 
     fn variant_of(&self, source: KernelSource) -> Variant {

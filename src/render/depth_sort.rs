@@ -11,7 +11,7 @@ use crate::compile::Variant;
 use crate::compute::{ScratchBuffer, Sorter};
 use crate::{Error, Result};
 
-const KERNELS: KernelSource = KernelSource {
+pub(in crate::render) const KERNELS: KernelSource = KernelSource {
     what: "the depth order",
     variant: || Variant::of("kernels/render/depth_order.cl"),
 };

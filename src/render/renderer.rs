@@ -5,6 +5,7 @@ mod contents;
 mod kernel_passes;
 mod lighting_passes;
 mod output_passes;
+mod programs;
 mod reserve;
 mod scene_passes;
 
@@ -23,11 +24,12 @@ use super::output::host::HostDepth;
 use super::output::{Canvas, Host, Output};
 use super::post::ToneTable;
 use super::raster::{BatchLimits, Framebuffer, TileRasterizer};
-use super::resources::Resources;
+use super::resources::{Resources, SystemResources};
 use super::targets::Targets;
 use super::textures::made;
 use super::view::View;
 use crate::Result;
+use crate::compile::DrawPass;
 use crate::compute::ScratchBuffer;
 use crate::gl::Texture;
 use crate::interop::{Interop, Rasterizer, SharedBuffer};
@@ -50,6 +52,16 @@ pub(crate) enum Surroundings<'a> {
     Canvas(&'a mut dyn Canvas),
 }
 
+impl Surroundings<'_> {
+    fn reborrow(&mut self) -> Surroundings<'_> {
+        match self {
+            Self::None => Surroundings::None,
+            Self::Host(host) => Surroundings::Host(host),
+            Self::Canvas(canvas) => Surroundings::Canvas(*canvas),
+        }
+    }
+}
+
 /// Draws views of any world at any size. What a scene does not use is never allocated.
 pub(crate) struct ViewRenderer {
     pub rasterizer: Rasterizer,
@@ -57,7 +69,10 @@ pub(crate) struct ViewRenderer {
     /// The targets of a size are freed once it has not been among this many draws.
     pub draws_kept: u64,
     draws: u64,
-    has_distorted: bool,
+    /// Of any world that it has drawn.
+    most_systems: usize,
+    /// For one draw, whose only purpose is to compile.
+    inverts_distortion: bool,
     /// Those of the last draw come last.
     targets: Vec<Targets>,
     /// Those of the view in a mirror.
@@ -152,7 +167,8 @@ impl ViewRenderer {
             point_method: PointMethod::Splatted,
             draws_kept: 1,
             draws: 0,
-            has_distorted: false,
+            most_systems: 0,
+            inverts_distortion: false,
             targets: Vec::new(),
             reflection_targets: Vec::new(),
             contents: Contents::default(),
@@ -200,10 +216,34 @@ impl ViewRenderer {
         &mut self,
         subject: Subject,
         view: &View,
-        surroundings: Surroundings,
+        mut surroundings: Surroundings,
     ) -> Result<()> {
         let Subject { simulation, resources } = subject;
         self.draws += 1;
+        let distorts = |it: &SystemResources| it.material.mode.pass == DrawPass::Distortion;
+        let first_loaded = simulation.system_range(0).end.max(self.most_systems);
+        self.most_systems = self.most_systems.max(resources.systems.len());
+        // Distortion divides the transparent pass, so other kernels are needed as such an effect comes and goes.
+        if resources.systems.iter().skip(first_loaded).any(distorts) {
+            self.inverts_distortion = true;
+            let drawn = self.draw_with_reflection(
+                Subject { simulation, resources },
+                view,
+                surroundings.reborrow(),
+            );
+            self.inverts_distortion = false;
+            drawn?;
+        }
+        self.draw_with_reflection(Subject { simulation, resources }, view, surroundings)
+    }
+
+    fn draw_with_reflection(
+        &mut self,
+        subject: Subject,
+        view: &View,
+        surroundings: Surroundings,
+    ) -> Result<()> {
+        let Subject { simulation, resources } = subject;
         let mirror = resources.mirror(view, simulation.systems());
         let views = Views { drawn: view, camera: view, mirror };
         match mirror {
@@ -275,8 +315,10 @@ impl ViewRenderer {
             runs: Vec::new(),
         };
         self.contents = self.contents_of(&frame, has_host_depth);
-        self.has_distorted |= self.contents.distorts;
         let passes = scene_passes(&self.contents);
+        if self.draws == 1 {
+            self.build_programs(&frame, &passes)?;
+        }
         self.reserve(&mut frame, &passes)?;
         for pass in &passes {
             self.run_scene_pass(pass, &mut frame)?;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use glam::Vec4;
 
+use super::Lens;
 use super::deferred::EnvironmentMap;
 use super::depth_sort::DepthSort;
 use super::material::{Material, MaterialCache};
@@ -124,15 +125,19 @@ impl Resources {
         get_or_make(&mut self.atlas, || Atlas::new(context, &textures)).map(drop)
     }
 
-    /// Whether anything that is drawn asks for physical lighting.
+    /// Whether anything asks for physical lighting. A scene in which nothing does draws as it always has.
     pub fn is_physical<'a>(
         &self,
+        light: &scene::Light,
+        lens: &Lens,
         mut systems: impl Iterator<Item = &'a System>,
         mut smoke: impl Iterator<Item = &'a SmokeSolver>,
     ) -> bool {
         let has_whitewater =
             |keys: &scene::System| keys.fluid().is_some_and(|it| it.whitewater.is_some());
-        self.models.are_drawn()
+        light.is_physical()
+            || lens.blurs()
+            || self.models.are_drawn()
             || systems
                 .any(|system| has_whitewater(system.keys()) || system.keys().draw.is_physical())
             || smoke.any(|smoke| smoke.keys().is_physical())

@@ -62,6 +62,13 @@ pub(crate) struct Simulation {
     viewer: Vec3,
 }
 
+/// An effect that has nothing on the device yet.
+pub(crate) struct PendingEffect<'a> {
+    scene: &'a Scene,
+    compiled: CompiledEffect,
+    options: EffectOptions,
+}
+
 impl Simulation {
     /// The scene at frame 0. It is effect 0.
     pub fn new(context: &cl::Context, scene: &Scene, assets: &[Assets]) -> Result<Self> {
@@ -77,7 +84,7 @@ impl Simulation {
             event_queue: EventQueue::default(),
             viewer: Vec3::ZERO,
         };
-        simulation.put_effect(0, scene, assets, None)?;
+        simulation.put_effect(0, simulation.compile(scene, assets, None)?)?;
         simulation.step = simulation.systems().map(System::first_step).fold(0, i64::min) - 1;
         while simulation.step < 0 {
             simulation.event_queue.events.clear();
@@ -86,40 +93,42 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// Builds the programs of several effects side by side, each for so many instances.
-    pub fn compile_ahead<'a>(
-        &mut self,
-        effects: impl Iterator<Item = (&'a Scene, &'a [Assets], u32)>,
-    ) -> Result<()> {
-        let (step_length, mut programs) = (self.step_length, Vec::new());
-        for (scene, assets, most) in effects {
-            let options = EffectOptions { step_length, most_instances: Some(most) };
-            let compiled = CompiledEffect::new(scene, assets, options)?;
-            memory::check_fit(
-                scene,
-                &compiled,
-                step_length,
-                self.bytes(),
-                self.context.device().info(),
-            )?;
-            programs.extend(effect::system_programs(&compiled, step_length, &self.context));
-        }
-        self.programs.build_all(programs)
-    }
-
-    /// Builds and allocates `scene`'s systems, for `most_instances` at once. They follow the last effect,
-    /// or take the place and the running instances of the one at `index`.
-    pub fn put_effect(
-        &mut self,
-        index: usize,
-        scene: &Scene,
+    /// Readies `scene`'s systems for `most_instances` at once, and refuses those that cannot fit.
+    pub fn compile<'a>(
+        &self,
+        scene: &'a Scene,
         assets: &[Assets],
         most_instances: Option<u32>,
-    ) -> Result<()> {
+    ) -> Result<PendingEffect<'a>> {
         let options = EffectOptions { step_length: self.step_length, most_instances };
-        let compiled = CompiledEffect::new(scene, assets, options)?;
+        let effect = PendingEffect {
+            scene,
+            compiled: CompiledEffect::new(scene, assets, options)?,
+            options,
+        };
+        self.check_fit(&effect)?;
+        Ok(effect)
+    }
+
+    /// Builds the programs of several effects side by side.
+    pub fn build_programs(&mut self, effects: &[PendingEffect]) -> Result<()> {
+        let programs = |it: &PendingEffect| {
+            effect::system_programs(&it.compiled, self.step_length, &self.context)
+        };
+        self.programs.build_all(effects.iter().flat_map(programs).collect())
+    }
+
+    /// Returns the bytes that `effect` adds to those of the effects so far.
+    fn check_fit(&self, effect: &PendingEffect) -> Result<u64> {
         let device = self.context.device().info();
-        let bytes = memory::check_fit(scene, &compiled, self.step_length, self.bytes(), device)?;
+        memory::check_fit(effect.scene, &effect.compiled, self.step_length, self.bytes(), device)
+    }
+
+    /// Builds and allocates `effect`'s systems. They follow the last effect, or take the place and the
+    /// running instances of the one at `index`.
+    pub fn put_effect(&mut self, index: usize, effect: PendingEffect) -> Result<()> {
+        let bytes = self.check_fit(&effect)?;
+        let PendingEffect { compiled, options, .. } = effect;
         let setup =
             EffectSetup { index, options, substeps: self.substeps, last_step: self.step, bytes };
         let mut effect = Effect::new(&mut self.programs, compiled, setup)?;

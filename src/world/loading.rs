@@ -3,6 +3,7 @@
 use super::{Effect, World};
 use crate::compile::CompiledEffect;
 use crate::scene::SceneAssets;
+use crate::sim::PendingEffect;
 use crate::{Error, Result, Scene, progress};
 
 const MOST_INSTANCES: u32 = 1 << 20;
@@ -27,16 +28,17 @@ impl World {
     pub fn load_all<const N: usize>(&mut self, scenes: [(&Scene, u32); N]) -> Result<[Effect; N]> {
         let read = scenes.iter().map(|&(scene, most)| self.read_effect(scene, most));
         let read: Vec<_> = read.collect::<Result<_>>()?;
-        progress::expect(
-            read.iter().map(|(it, _)| progress::JOBS_PER_SYSTEM * it.system.len()).sum(),
-        );
-        let ready =
-            read.iter().zip(scenes).map(|((scene, assets), (_, most))| (scene, &assets[..], most));
-        self.simulation.compile_ahead(ready)?;
+        progress::expect_systems(read.iter().map(|(scene, _)| scene.system.len()).sum());
+        let pending = read
+            .iter()
+            .zip(scenes)
+            .map(|((scene, assets), (_, most))| self.simulation.compile(scene, assets, Some(most)));
+        let pending: Vec<_> = pending.collect::<Result<_>>()?;
+        self.simulation.build_programs(&pending)?;
         let mut effects = [self.main_effect(); N];
-        for (at, (ready, (scene, most_instances))) in read.iter().zip(scenes).enumerate() {
-            let index = self.simulation.effect_count();
-            self.put_effect(index, ready, most_instances)?;
+        for (at, pending) in pending.into_iter().enumerate() {
+            let (index, (scene, most_instances)) = (self.simulation.effect_count(), scenes[at]);
+            self.put_effect(index, &read[at], pending)?;
             self.loaded.push(LoadedScene { scene: scene.clone(), most_instances });
             effects[at].index = index;
         }
@@ -55,7 +57,9 @@ impl World {
     pub(crate) fn reload(&mut self, index: usize, scene: &Scene) -> Result<bool> {
         let Some(loaded) = index.checked_sub(1) else { return self.update(scene) };
         let most_instances = self.loaded[loaded].most_instances;
-        self.put_effect(index, &self.read_effect(scene, most_instances)?, most_instances)?;
+        let read = self.read_effect(scene, most_instances)?;
+        let pending = self.simulation.compile(&read.0, &read.1, Some(most_instances))?;
+        self.put_effect(index, &read, pending)?;
         self.loaded[loaded].scene = scene.clone();
         Ok(true)
     }
@@ -81,11 +85,11 @@ impl World {
         &mut self,
         index: usize,
         (scene, assets): &(Scene, SceneAssets),
-        most_instances: u32,
+        pending: PendingEffect,
     ) -> Result<()> {
         let materials = self.resources.materials(self.interop.gl(), scene, assets)?;
         let replaced = self.simulation.system_range(index);
-        self.simulation.put_effect(index, scene, assets, Some(most_instances))?;
+        self.simulation.put_effect(index, pending)?;
         self.loads += 1;
         let systems = self.simulation.systems_of(index);
         self.resources.put_effect(replaced.clone(), systems, materials)?;

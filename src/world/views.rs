@@ -31,11 +31,8 @@ impl World {
 
     /// Whether anything in it asks for physical lighting, besides what a game adds.
     pub(crate) fn has_physical_lighting(&self) -> bool {
-        let camera = &self.scene.camera;
-        self.light().is_physical()
-            || camera.aperture > 0.0
-            || camera.shutter > 0.0
-            || self.resources.is_physical(self.simulation.systems(), self.simulation.smoke())
+        let (systems, smoke) = (self.simulation.systems(), self.simulation.smoke());
+        self.resources.is_physical(self.light(), &self.lens(), systems, smoke)
     }
 
     pub(crate) fn set_dynamic_geometry(&mut self, geometry: DynamicGeometry) -> Result<()> {
@@ -59,19 +56,28 @@ impl World {
         renderer.draw_collision_depth(self.subject()?, &view)
     }
 
+    /// The part of its lens that no view changes.
+    fn lens(&self) -> Lens {
+        let shutter_seconds = self.shutter_seconds() as f32;
+        Lens { aperture: self.scene.camera.aperture, shutter_seconds, ..Lens::default() }
+    }
+
+    fn shutter_seconds(&self) -> f64 {
+        f64::from(self.scene.camera.shutter) * self.scene.dt
+    }
+
     fn own_view(&self, renderer: &ViewRenderer, size: [u32; 2], light: &Light) -> View {
         let (keys, aspect) = (&self.scene.camera, size[0] as f32 / size[1] as f32);
-        let (camera, shutter) = (self.camera(aspect), f64::from(keys.shutter) * self.scene.dt);
+        let (camera, shutter) = (self.camera(aspect), self.shutter_seconds());
         let target_distance = camera.position.distance(camera.target);
         let lens = Lens {
             target_distance: Some(target_distance),
-            aperture: keys.aperture,
             focus: keys.focus.unwrap_or(target_distance),
-            shutter_seconds: shutter as f32,
             earlier_to_clip: self
                 .camera_at(self.drawn_time() - shutter, aspect)
                 .world_to_clip(aspect),
             is_antialiased: self.scene.picture.antialias && renderer.can_antialias(size),
+            ..self.lens()
         };
         let viewpoint =
             Viewpoint::of_camera(&camera, size.map(|side| side << u32::from(lens.is_antialiased)));

@@ -12,12 +12,11 @@ use cosmic_text::fontdb::{Database, Source};
 use cosmic_text::{Attrs, AttrsOwned, Buffer, Family, FontSystem, Metrics, Shaping};
 use glam::{Vec2, vec2};
 
+use super::stroke_font::LINE_HEIGHT;
 use crate::files::AssetSource;
 use crate::{Error, Place, Result};
 
 const MAX_BYTES: u64 = 256 << 20;
-/// The distance between lines, in the heights of a capital, as in the stroke font.
-const LINE_HEIGHT: f32 = 1.7;
 /// For a font that does not say, as a share of its em.
 const USUAL_CAP_HEIGHT: f32 = 0.7;
 /// Text is shaped at this size, since the shaper rounds some of its lengths.

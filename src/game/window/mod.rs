@@ -53,9 +53,7 @@ impl Game {
         let _observation =
             progress::observe(move |share| waiting.borrow_mut().while_waiting(share));
         shell.borrow_mut().while_waiting(0.0);
-        progress::expect(
-            progress::JOBS_PER_FRAME + progress::JOBS_PER_SYSTEM * self.scene.system.len(),
-        );
+        progress::expect_start(self.scene.system.len());
         let (runtime, mut step) = watchdog.during(setup.forced_quit, || {
             let mut runtime = Runtime::new(&interop, &self.scene, size.map(|side| side.max(1)))?;
             start(&mut runtime.world).map(|step| (runtime, step))

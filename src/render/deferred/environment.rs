@@ -12,7 +12,7 @@ use crate::render::backend::{Backend, KernelSource};
 use crate::render::view::View;
 use crate::scene::{Environment, Sky};
 
-const PREFILTER: KernelSource = KernelSource {
+pub(in crate::render) const PREFILTER: KernelSource = KernelSource {
     what: "the environment's filter",
     variant: || lit_variant("kernels/render/lighting/prefilter.cl"),
 };

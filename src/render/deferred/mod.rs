@@ -9,13 +9,15 @@ mod sprites;
 mod surfaces;
 
 use constants::{LightGroup, Lighting, SkyColors};
-pub(super) use environment::EnvironmentMap;
+pub(super) use environment::{EnvironmentMap, PREFILTER};
 use glam::Vec4;
 use lights::LightList;
 use shadows::Shadows;
 pub(super) use shadows::{OpacityVolume, Translucent};
+pub(super) use sprites::SPRITES;
 use sprites::SpriteLighting;
 use surfaces::SurfaceBuffers;
+pub(super) use surfaces::{LENS, SHADE};
 
 use super::backend::{Backend, KernelSource};
 use super::textures::{get_or_make, made};
@@ -40,7 +42,7 @@ pub(super) fn lit_variant(file: &'static str) -> Variant {
     variant
 }
 
-const VOLUMES: KernelSource = KernelSource {
+pub(in crate::render) const VOLUMES: KernelSource = KernelSource {
     what: "the volumes of shadow and fog",
     variant: || lit_variant("kernels/render/lighting/volumes.cl"),
 };

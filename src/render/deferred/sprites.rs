@@ -9,7 +9,7 @@ use crate::render::modes::particles::Particles;
 use crate::render::sprites::Sprites;
 use crate::scene::Blend;
 
-const SPRITES: KernelSource = KernelSource {
+pub(in crate::render) const SPRITES: KernelSource = KernelSource {
     what: "the lighting of sprites",
     variant: || lit_variant("kernels/render/lighting/sprites.cl"),
 };

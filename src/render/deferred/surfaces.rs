@@ -11,11 +11,11 @@ use crate::render::raster::Framebuffer;
 use crate::render::textures::made;
 
 pub(super) const REFLECTION_LEVELS: i32 = 7;
-const SHADE: KernelSource = KernelSource {
+pub(in crate::render) const SHADE: KernelSource = KernelSource {
     what: "the lighting of surfaces",
     variant: || lit_variant("kernels/render/lighting/shade.cl"),
 };
-const LENS: KernelSource =
+pub(in crate::render) const LENS: KernelSource =
     KernelSource { what: "the lens", variant: || lit_variant("kernels/render/lighting/lens.cl") };
 
 #[derive(Default)]

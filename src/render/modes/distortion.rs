@@ -14,7 +14,7 @@ use crate::render::raster::Framebuffer;
 use crate::render::textures::{HdrTarget, RenderTexture, get_or_make};
 use crate::render::uniforms::UniformTables;
 
-const KERNELS: KernelSource =
+pub(in crate::render) const KERNELS: KernelSource =
     KernelSource { what: "distortion", variant: || Variant::of("kernels/render/distort.cl") };
 
 /// For the tile rasteriser. Each takes turns as the framebuffer's colours or depths.

@@ -10,7 +10,7 @@ use crate::gl::Texture;
 use crate::gl::draw::{Blend, Surface};
 use crate::render::backend::{Backend, KernelSource, ScreenDraw};
 
-const KERNELS: KernelSource =
+pub(in crate::render) const KERNELS: KernelSource =
     KernelSource { what: "anti-aliasing", variant: || Variant::of("kernels/render/antialias.cl") };
 
 /// `size` is that of the result, which goes into `scratch`.

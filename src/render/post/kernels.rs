@@ -9,7 +9,7 @@ use crate::cl::{self, Arg, Buffer, Kernel, Work};
 use crate::compile::{Overflow, Variant};
 use crate::compute::{Launch, kernels};
 use crate::gl::{Format, Texture};
-use crate::render::backend::Backend;
+use crate::render::backend::{Backend, KernelSource};
 use crate::render::modes::points::Accumulator;
 use crate::render::textures::RenderTexture;
 use crate::render::uniforms::UniformTables;
@@ -82,6 +82,21 @@ impl ToneTable {
 
 kernels!(Kernels: blur_sums, blur, tone_map, tone_map_colors);
 
+pub(in crate::render) const KERNELS: KernelSource = KernelSource {
+    what: "post-processing",
+    variant: || {
+        let mut variant = Variant::of("kernels/render/post.cl");
+        variant.define("RUN", RUN as i32);
+        variant.define("TONES", (TONES[0] * TONES[1]) as i32);
+        variant.define("TONE_SHIFT", TONE_SHIFT);
+        variant.define("FIRST_TONE", FIRST_TONE);
+        variant
+            .define_switches(switches(&Picture::default(), Encoding::Screen).map(|(name, _)| name));
+        variant.declare([Overflow::layout(), Blur::layout(), Exposure::layout()]);
+        variant
+    },
+};
+
 /// Makes an sRGB image of one size from what kernels have drawn.
 pub(in crate::render) struct KernelPost {
     size: UVec2,
@@ -93,14 +108,6 @@ pub(in crate::render) struct KernelPost {
 
 impl KernelPost {
     pub fn new(backend: &Backend, size: [u32; 2]) -> Result<Self> {
-        let mut variant = Variant::of("kernels/render/post.cl");
-        variant.define("RUN", RUN as i32);
-        variant.define("TONES", (TONES[0] * TONES[1]) as i32);
-        variant.define("TONE_SHIFT", TONE_SHIFT);
-        variant.define("FIRST_TONE", FIRST_TONE);
-        variant
-            .define_switches(switches(&Picture::default(), Encoding::Screen).map(|(name, _)| name));
-        variant.declare([Overflow::layout(), Blur::layout(), Exposure::layout()]);
         let context = backend.interop.cl();
         let pixels = |size: UVec2| size.element_product() as usize;
         let level = |size| Ok((size, Buffer::new(context, pixels(size))?));
@@ -108,7 +115,7 @@ impl KernelPost {
             size: size.into(),
             levels: bloom::level_sizes(size).map(UVec2::from).map(level).collect::<Result<_>>()?,
             pixels: Buffer::new(context, pixels(size.into()))?,
-            kernels: Kernels::of(&backend.kernels("post-processing", variant)?)?,
+            kernels: Kernels::of(&backend.program_of(KERNELS)?)?,
         })
     }
 

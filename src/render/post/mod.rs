@@ -6,6 +6,6 @@ mod kernels;
 mod tone_map;
 
 pub(super) use bloom::{BloomChain, Bloomed};
-pub(super) use kernels::{KernelPost, ToneTable};
+pub(super) use kernels::{KERNELS, KernelPost, ToneTable};
 pub(crate) use tone_map::Encoding;
 pub(super) use tone_map::{tone_curve, tone_map};

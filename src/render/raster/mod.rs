@@ -12,6 +12,7 @@ pub(super) use atlas::Atlas;
 use binning::{Binner, Bins, Records};
 pub(super) use framebuffer::Framebuffer;
 use glam::{UVec2, Vec4};
+pub(super) use programs::BINNING;
 use programs::{SCREEN_QUADS, SURFACES, Setup, ShapeKernels, TILES, TilePass, set_up_kernel};
 
 use super::backend::{Backend, SpecializedKernel};

@@ -83,7 +83,7 @@ impl ShapeKernels {
 }
 
 /// The kernels that every pass needs.
-pub(super) const BINNING: KernelSource = KernelSource {
+pub(in crate::render) const BINNING: KernelSource = KernelSource {
     what: "the tile rasteriser's binning",
     variant: || {
         let mut variant = (SETUP.variant)();

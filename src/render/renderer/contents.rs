@@ -28,12 +28,10 @@ impl ViewRenderer {
         let is_apart = |pass| matches!(pass, DrawPass::Decals | DrawPass::Distortion);
         let transparent =
             || materials().filter(|it| it.blend != Blend::Opaque && !is_apart(it.mode.pass));
-        // Effects with no instance are left out, once the passes have been compiled.
-        let distorts = !frame.is_reflection()
-            && materials().zip(&frame.systems).any(|(material, system)| {
-                material.mode.pass == DrawPass::Distortion
-                    && !(system.is_idle() && self.has_distorted)
-            });
+        let has_distortion = materials().zip(&frame.systems).any(|(material, system)| {
+            material.mode.pass == DrawPass::Distortion && !system.is_idle()
+        });
+        let distorts = !frame.is_reflection() && has_distortion != self.inverts_distortion;
         let sorts_by_depth = frame.view.sort == Sort::Depth;
         let mut contents = Contents {
             smoke_grids: frame.smoke.len(),
@@ -131,11 +129,9 @@ impl ViewRenderer {
     }
 }
 
-/// Whether anything asks for physical lighting. A scene in which nothing does draws as it always has.
 fn is_physical(frame: &FrameState) -> bool {
-    frame.view.light.is_physical()
-        || frame.view.lens.blurs()
-        || frame.resources.is_physical(frame.systems.iter().copied(), frame.smoke.iter().copied())
+    let (systems, smoke) = (frame.systems.iter().copied(), frame.smoke.iter().copied());
+    frame.resources.is_physical(&frame.view.light, &frame.view.lens, systems, smoke)
 }
 
 fn has_work_for_tiles(frame: &FrameState, contents: &Contents) -> bool {

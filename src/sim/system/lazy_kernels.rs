@@ -8,7 +8,7 @@ use crate::{Result, scene};
 
 impl System {
     pub(in crate::sim) fn seldom_used_kernels(keys: &scene::System) -> Vec<&'static str> {
-        let (mode, mut names) = (DrawMode::of(&keys.draw), vec!["count_live", "inspect"]);
+        let (mode, mut names) = (DrawMode::of(&keys.draw), vec!["inspect"]);
         names.extend((mode.order == DrawOrder::Any).then_some("rank"));
         if mode.pass == DrawPass::Points {
             names.extend([

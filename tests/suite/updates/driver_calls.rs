@@ -9,7 +9,7 @@ use emberglow::glam::Vec3;
 use emberglow::glam::camera::rh::{proj::opengl, view::look_at_mat4};
 use emberglow::glow::{self, HasContext};
 use emberglow::interop::Interop;
-use emberglow::{Embedded, HostView, World, gl};
+use emberglow::{Embedded, HostView, Offscreen, Scene, World, gl};
 
 use crate::engine::{AsScene, SceneFile, interop};
 use crate::strict_layer::{in_child, run};
@@ -137,4 +137,32 @@ fn a_change_of_numbers_links_and_uploads_nothing_and_a_resize_compiles_nothing()
     let [still, changed] = reports.map(|report| report.unwrap().count("compilations"));
     assert!(still > 0);
     assert_eq!(changed, still);
+}
+
+/// Loads an effect whose distortion lies between two shapes, draws once, and then for so many more `frames`.
+fn distort(spawns_at: u64, frames: u64) {
+    let scene = "[[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { size = 1, stretch = 1 }
+        [[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { texture = 'builtin:glow', blend = 'distort' }
+        [[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { texture = 'builtin:glow', size = 1 }";
+    let interop = interop();
+    let mut world = World::new(&interop, &Scene::default()).unwrap();
+    let effect = world.load(&scene.scene(), 1).unwrap();
+    let mut offscreen = Offscreen::new(&interop, [32, 32], 1).unwrap();
+    for frame in 0..=frames {
+        if frame == spawns_at {
+            world.spawn(effect, Vec3::ZERO).unwrap();
+        }
+        world.step().unwrap();
+        offscreen.draw(&mut world).unwrap();
+    }
+}
+
+#[test]
+fn an_effect_that_distorts_comes_and_goes_and_only_the_first_frame_compiles() {
+    let reports = [(0, 0), (0, 30), (3, 30)].map(|(spawns_at, frames)| {
+        let name = format!("{spawns_at} {frames}");
+        in_child(&name, |command| run(command, &[]).clean(), || distort(spawns_at, frames))
+    });
+    let [first_frame, goes, comes] = reports.map(|report| report.unwrap().count("compilations"));
+    assert_eq!([goes, comes], [first_frame; 2]);
 }

@@ -3,7 +3,7 @@
 mod physical;
 
 use glam::{UVec2, Vec2, Vec4};
-pub(in crate::render) use physical::{Liquid, PhysicalLiquid};
+pub(in crate::render) use physical::{KERNELS as PHYSICAL, Liquid, PhysicalLiquid};
 
 use super::PassContext;
 use crate::Result;
@@ -23,11 +23,11 @@ use crate::sim::System;
 const THICKNESS_SHRINK: u32 = 3;
 /// How far each round of smoothing reaches, in diameters.
 const REACHES: [f32; 3] = [2.0, 1.2, 0.5];
-const SMOOTH: KernelSource = KernelSource {
+pub(in crate::render) const SMOOTH: KernelSource = KernelSource {
     what: "the liquid's filter",
     variant: || Variant::of("kernels/render/liquid_smooth.cl"),
 };
-const SHADE: KernelSource = KernelSource {
+pub(in crate::render) const SHADE: KernelSource = KernelSource {
     what: "the liquid's shading",
     variant: || Variant::of("kernels/render/liquid_shade.cl"),
 };

@@ -23,7 +23,7 @@ const SEARCH_RADIUS: f32 = 1.53;
 const FILTER_REACHES: [f32; 4] = [1.7, 1.1, 0.55, 0.25];
 /// The work-items that share an ellipsoid on a GPU, and how many of them are side by side.
 const LANES: [u32; 2] = [16, 4];
-const KERNELS: KernelSource = KernelSource {
+pub(in crate::render) const KERNELS: KernelSource = KernelSource {
     what: "the liquid's physical lighting",
     variant: || {
         let mut variant = lit_variant("kernels/render/liquid/whitewater.cl");

@@ -35,7 +35,7 @@ const RAYS_PER_CELL: f32 = 3.0;
 const MOST_PIXELS_PER_RAY: f32 = 8.0;
 const MARCH: &str = "shaders/volume/smoke.frag";
 const UPSAMPLE: &str = "shaders/common/upsample.frag";
-const KERNELS: KernelSource = KernelSource {
+pub(in crate::render) const KERNELS: KernelSource = KernelSource {
     what: "the smoke's rays",
     variant: || Variant::of("kernels/render/smoke_march.cl"),
 };
