@@ -143,7 +143,7 @@ fn a_change_of_numbers_links_and_uploads_nothing_and_a_resize_compiles_nothing()
 fn distort(spawns_at: u64, frames: u64) {
     let scene = "[[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { size = 1, stretch = 1 }
         [[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { texture = 'builtin:glow', blend = 'distort' }
-        [[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { texture = 'builtin:glow', size = 1 }";
+        [[system]]\nemit = { burst = 1, lifetime = 0.03 }\ndraw = { texture = 'builtin:glow', size = 1, facing = 'flat' }";
     let interop = interop();
     let mut world = World::new(&interop, &Scene::default()).unwrap();
     let effect = world.load(&scene.scene(), 1).unwrap();
