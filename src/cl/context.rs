@@ -9,7 +9,7 @@ use cl3::command_queue as commands;
 use cl3::ext::*;
 
 use super::handle::{Handle, lock};
-use super::program::SharedPrograms;
+use super::shared_programs::SharedPrograms;
 use super::staging::StagingArea;
 use super::status::Called;
 use super::{ContextHandle, Device, Event};

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use super::Source;
@@ -32,6 +33,11 @@ pub(super) fn expand(source: &Source) -> Result<String> {
         preprocessor.add(name, text, None)?;
     }
     Ok(preprocessor.text)
+}
+
+/// Of that text. An error in an include is left for the build to report.
+pub(crate) fn text_hash(source: &Source) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(expand(source).ok())
 }
 
 struct Preprocessor<'a> {

@@ -1,16 +1,14 @@
 //! Compiling programs.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 
 use cl3::ext::*;
 use cl3::program as programs;
-use sha2::{Digest, Sha256};
 
 use super::cache::{BinaryCache, Entry};
-use super::handle::{Handle, lock, text};
+use super::handle::{Handle, text};
 use super::signature::{self, Signatures, TypeNames};
 use super::status::Called;
 use super::{Context, Parameter, Source, build_log, preprocess, work};
@@ -29,10 +27,6 @@ struct Inner {
     may_split: bool,
     from_cache: bool,
 }
-
-/// A context's, by the hash of their options and text. They are weak, since a program holds its context.
-#[derive(Default)]
-pub(super) struct SharedPrograms(Mutex<HashMap<[u8; 32], Weak<Inner>>>);
 
 impl Program {
     /// Compiles `source` for the context's device, or loads it from the cache on disk.
@@ -63,21 +57,8 @@ impl Program {
     }
 
     fn shared(context: &Context, source: &Source, code: &str) -> Result<Self> {
-        let key = Sha256::new()
-            .chain_update(source.options.join(" "))
-            .chain_update([0])
-            .chain_update(code)
-            .finalize()
-            .into();
-        let SharedPrograms(programs) = context.shared_programs();
-        if let Some(program) = lock(programs).get(&key).and_then(Weak::upgrade) {
-            return Ok(Self(program));
-        }
-        let program = Self::from_code(context, source, code)?;
-        let mut programs = lock(programs);
-        programs.retain(|_, program| program.strong_count() > 0);
-        programs.insert(key, Arc::downgrade(&program.0));
-        Ok(program)
+        let build = || Ok(Self::from_code(context, source, code)?.0);
+        context.shared_programs().get_or_build(&source.options, code, build).map(Self)
     }
 
     fn from_code(context: &Context, source: &Source, code: &str) -> Result<Self> {

@@ -1,6 +1,5 @@
 //! The text of a program, and how to compile it.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 
 use crate::files::AssetSource;
@@ -62,12 +61,6 @@ impl Source {
     /// Reads included files from `assets`.
     pub(crate) fn assets(self, assets: &AssetSource) -> Self {
         Self { assets: assets.clone(), ..self }
-    }
-
-    /// Of the text that the driver would get. An error in an include is left for the build to report.
-    pub(crate) fn text_hash(&self) -> u64 {
-        let text = super::preprocess::expand(self).ok();
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
     }
 
     /// Adds an option for the driver's compiler, such as `-cl-mad-enable`.

@@ -4,11 +4,12 @@ mod glsl;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::path::Path;
 
 use glsl::Translator;
 
 use super::library;
-use crate::cl::Literal;
+use crate::cl::{Literal, Source, text_hash};
 use crate::files::AssetSource;
 use crate::layout::Struct;
 use crate::scene::Code;
@@ -151,9 +152,13 @@ impl Variant {
     }
 
     /// Adds a user's file to `generated/HEADER.h`.
-    pub fn add_user_code(&mut self, header: &str, Code { name, text, includes, hash }: &Code) {
+    pub fn add_user_code(&mut self, header: &str, Code { name, text, includes }: &Code) {
         self.user_includes = includes.clone();
-        self.user_hashes.push(*hash);
+        if !self.is_discarded {
+            let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+            let alone = Source::new(name).assets(includes).include_dir(folder).file(name, text);
+            self.user_hashes.push(text_hash(&alone));
+        }
         let file = SourceFile { name: name.clone(), text: text.clone(), author: Author::User };
         self.headers.entry(header_path(header)).or_default().push(file);
     }

@@ -93,7 +93,7 @@ impl World {
 
     /// Gives the running particles the numbers, colours and curves of `scene`, and compiles no
     /// kernel. Returns false, and changes nothing, where the change needs a new world. A file is
-    /// read again only if it has changed.
+    /// read again only if it has changed, or if a kernel includes it.
     ///
     /// The scene's forces and parameters lose what the program has set. Loaded effects stay as they are.
     pub fn update(&mut self, scene: &Scene) -> Result<bool> {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use glam::vec2;
 
+use crate::compile::{CompiledEffect, EffectOptions};
 use crate::game::{Canvas, srgb, stroke_font};
 use crate::watch::Watch;
 use crate::{Result, Scene, World};
@@ -40,7 +41,7 @@ impl HotReload {
             let path =
                 scene.source().file.clone().unwrap_or_else(|| self.root.join(&scene.source().name));
             self.scenes.push(path.is_file().then(|| {
-                let (_, watch) = Watch::record(|| scene.reread(&path)?.check());
+                let (_, watch) = Watch::record(|| read_files(&scene.reread(&path)?));
                 Followed { original: scene.clone(), path, watch, problem: None }
             }));
         }
@@ -75,6 +76,12 @@ impl HotReload {
     }
 }
 
+/// Only compiling reads the headers that kernels include.
+fn read_files(scene: &Scene) -> Result<()> {
+    let options = EffectOptions { step_length: scene.dt, most_instances: None };
+    CompiledEffect::new(scene, &scene.load_assets()?, options).map(drop)
+}
+
 pub(super) fn draw_notice(canvas: &mut Canvas, notice: &str) {
     let columns = (canvas.aspect() / NOTICE_SCALE) as usize;
     let text = stroke_font::wrapped(notice, columns.saturating_sub(4));
@@ -90,6 +97,20 @@ mod tests {
 
     use super::*;
     use crate::platform::Headless;
+
+    #[test]
+    fn a_kernels_header_is_watched() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        save("a.toml", "version = 1\n[[system]]\nemit.burst = 1\nupdate = 'a.cl'");
+        save("a.cl", "#include \"a.h\"");
+        save("a.h", "");
+        let scene = Scene::load(folder.path().join("a.toml")).unwrap();
+        let (_, watch) = Watch::record(|| read_files(&scene).unwrap());
+        assert!(watch.is_current());
+        save("a.h", "#define EDITED");
+        assert!(!watch.is_current());
+    }
 
     #[test]
     fn a_saved_effect_restarts_its_instances_keeps_the_codes_changes_and_survives_an_error() {

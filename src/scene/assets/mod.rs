@@ -24,7 +24,7 @@ pub(crate) use scenery::{Environment, Sky};
 
 use super::{AnimatedModel, Scene, System, suggest};
 use crate::files::{self, AssetSource, Mesh};
-use crate::{Error, Result, cl};
+use crate::{Error, Result};
 
 /// What a path starts with to name something that the engine generates.
 const BUILT_IN: &str = "builtin:";
@@ -67,8 +67,6 @@ pub(crate) struct Code {
     pub text: String,
     /// Where its includes are read from.
     pub includes: AssetSource,
-    /// Of its text with what it includes, so that an edit to a header makes it other code.
-    pub hash: u64,
 }
 
 /// The things of one kind that the engine generates, by name.
@@ -236,10 +234,7 @@ impl AssetLoader<'_> {
     fn code(&self, key: &str, file: &Path) -> Result<Code> {
         let read = |source: &AssetSource, path: &Path| {
             let text = source.read_text(path, MAX_CODE_BYTES)?;
-            let name = path.display().to_string();
-            let alone = cl::Source::new(&name).assets(source).file(&name, &text);
-            let hash = alone.include_dir(path.parent().unwrap_or(path)).text_hash();
-            Ok(Code { name, text, includes: source.clone(), hash })
+            Ok(Code { name: path.display().to_string(), text, includes: source.clone() })
         };
         self.cached(file, || self.read(key, file, &[], read)).map(Arc::unwrap_or_clone)
     }
