@@ -271,21 +271,24 @@ impl Window<'_> {
         };
         let mut others: BTreeMap<_, _> = self.activity().into_iter().map(since).collect();
         others.retain(|_, activity| *activity != [0; 2]);
-        let [main, _] = others.remove(&self.process.0.id()).unwrap_or_default();
+        let [main, main_ticks] = others.remove(&self.process.0.id()).unwrap_or_default();
         println!("the main thread woke {main} times; others' wakes and ticks: {others:?}");
-        main <= 12 && others.values().all(|&[wakes, ticks]| wakes <= most_wakes && ticks == 0)
+        main <= 12
+            && main_ticks <= 10
+            && others.values().all(|&[wakes, ticks]| wakes <= most_wakes && ticks == 0)
     }
 
-    /// Each thread's context switches, and its CPU time in ticks.
+    /// Each thread's sleeps, and its CPU time in ticks. Being preempted on a busy machine does not count.
     fn activity(&self) -> BTreeMap<u32, [u64; 2]> {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.0.id())).unwrap();
         let number = |text: &str| text.trim().parse::<u64>().unwrap();
         let of_thread = |thread: std::fs::DirEntry| {
             let read = |name| std::fs::read_to_string(thread.path().join(name)).ok();
             let (status, stat) = (read("status")?, read("stat")?);
-            let switches = status.lines().filter_map(|line| line.split_once("ctxt_switches:"));
+            let switches =
+                status.lines().filter_map(|line| line.strip_prefix("voluntary_ctxt_switches:"));
             let times = stat.rsplit(')').next()?.split_whitespace().skip(11).take(2);
-            let sums = [switches.map(|(_, count)| number(count)).sum(), times.map(number).sum()];
+            let sums = [switches.map(number).sum(), times.map(number).sum()];
             Some((thread.file_name().to_str()?.parse().ok()?, sums))
         };
         // A thread may end while it is being read.
