@@ -14,7 +14,7 @@ use crate::compute::{Launch, ProgramCache, ScratchBuffer, Sorter};
 use crate::gl::draw::{Blend, Draw, DrawContext, Geometry, Program, Surface, Uniform};
 use crate::gl::{self, Texture};
 use crate::interop::Interop;
-use crate::{Result, cl};
+use crate::{Error, Result, cl};
 
 /// Files of the library, and the macros that are on or off in the fragment shader.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -149,7 +149,11 @@ impl Backend {
     pub fn build_sources_ahead(&self, sources: &[KernelSource], sorts: bool) -> Result<()> {
         let variants = sources.iter().map(|&it| (it.what.into(), self.variant_of(it)));
         let sort = sorts.then(|| Sorter::program(self.cl()));
-        self.kernels.borrow_mut().build_all(sort.into_iter().chain(variants).collect())
+        match self.kernels.borrow_mut().build_all(variants.chain(sort).collect()) {
+            // Its user builds it again, and reports the error or, as the sort does, tries another method.
+            Err(Error::Build { .. }) => Ok(()),
+            built => built,
+        }
     }
 
     fn variant_of(&self, source: KernelSource) -> Variant {
